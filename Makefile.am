@@ -1,0 +1,43 @@
+# One fragment per folder. Generated sources go under gen/ in the build tree.
+
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/native -I$(srcdir) -Igen -Igen/include
+AM_CFLAGS = -std=c11 -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
+	-pthread -fPIC -fno-plt -fno-semantic-interposition
+
+# Shared libraries are linked as programs are, without libtool: they find each other relative to
+# themselves, so no absolute path is built in and the installed tree can be moved.
+sharedlibdir = $(libdir)
+SHARED_LDFLAGS = -shared -Wl,-soname,$(@F) -Wl,-rpath,'$$ORIGIN' -Wl,--as-needed
+TOOL_LDFLAGS = -Wl,-rpath,'$$ORIGIN/$(BIN_TO_LIB)'
+
+sharedlib_PROGRAMS = libplait.so.0
+libplait_so_0_SOURCES =
+libplait_so_0_LDFLAGS = $(SHARED_LDFLAGS) -Wl,-Bsymbolic-functions
+libplait_so_0_LDADD = -lm
+
+bin_PROGRAMS =
+bin_SCRIPTS =
+nodist_include_HEADERS =
+BUILT_SOURCES =
+CLEANFILES =
+EXTRA_DIST =
+INSTALL_HOOKS =
+UNINSTALL_HOOKS =
+
+include native/base/Makefile.inc
+include native/layout/Makefile.inc
+include native/comm/Makefile.inc
+include native/transport/Makefile.inc
+include native/p2p/Makefile.inc
+include native/coll/Makefile.inc
+include native/construct/Makefile.inc
+include native/dynamic/Makefile.inc
+include native/api/Makefile.inc
+include runtime/Makefile.inc
+include runtime/tools/Makefile.inc
+include fortran/Makefile.inc
+include java/Makefile.inc
+include test/Makefile.inc
+
+install-data-hook: $(INSTALL_HOOKS)
+uninstall-hook: $(UNINSTALL_HOOKS)

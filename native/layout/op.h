@@ -1,0 +1,48 @@
+/* Reduction operations, predefined and the program's own. */
+#ifndef PLAIT_LAYOUT_OP_H
+#define PLAIT_LAYOUT_OP_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/object.h"
+#include "layout/view.h"
+
+/* A program's operation, as its face supplies it. `call` gets plain addresses laid out by `type`,
+ * at most INT_MAX items at a time, and computes inout = in op inout. */
+struct plait_op_callback {
+    void (*call)(void *state, void *in, void *inout, int64_t count, struct plait_datatype *type);
+    void *state;
+    void (*destroy)(void *state); /* may be NULL */
+};
+
+struct plait_op {
+    struct plait_object object;
+    bool commutative;
+    struct plait_op_callback callback; /* `call` is NULL for a predefined operation */
+};
+
+/* out[i] = left[i] op right[i] over `bytes` of packed elements, at any alignment. `out` may be
+ * `left` or `right`. */
+typedef void plait_op_kernel(const void *left, const void *right, void *out, int64_t bytes);
+
+int plait_op_create(const struct plait_op_callback *callback, int commute, struct plait_op **out);
+
+/* Refuses an operation that the standard does not define on this datatype. */
+int plait_op_check(const struct plait_op *op, const struct plait_datatype *type);
+
+/* The kernel, if the operation is predefined and valid on `type`, and the type's packed elements
+ * have a size that divides 32, so that fragments hold whole ones. Otherwise NULL. */
+plait_op_kernel *plait_op_find_kernel(const struct plait_op *op, const struct plait_datatype *type);
+
+/* Reduces a fragment as it arrives: over `bytes` of the streams from `offset`, out = fragment op
+ * operand, or the other way round. `out` may be the same buffer as `operand`. */
+void plait_op_combine(plait_op_kernel *kernel, const void *fragment, bool fragment_is_left,
+                      const struct plait_view *operand, const struct plait_view *out,
+                      int64_t offset, int64_t bytes);
+
+/* inout = in op inout, for any checked operation and any two views of one count and datatype. */
+int plait_op_reduce(const struct plait_op *op, const struct plait_view *in,
+                    const struct plait_view *inout);
+
+#endif

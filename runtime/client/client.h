@@ -1,0 +1,37 @@
+/* How a rank talks to whoever started it. Without a launcher it is a job of one. */
+#ifndef PLAIT_RUNTIME_CLIENT_CLIENT_H
+#define PLAIT_RUNTIME_CLIENT_CLIENT_H
+
+#include <stdbool.h>
+
+#include "base/name.h"
+
+struct plait_job {
+    struct plait_place self;
+    int size;
+    int local_size; /* ranks of the job on this host */
+    int appnum, universe_size;
+    bool crowded; /* this host has more ranks than processors for them */
+};
+
+/* Joins the job. It waits for no other rank. */
+int plait_client_start(void);
+
+/* Valid from a successful start on. */
+const struct plait_job *plait_client_job(void);
+
+/* Where a process runs. */
+int plait_client_locate(struct plait_name name, struct plait_place *out);
+
+/* A descriptor of the anonymous file, empty at first, that the job's ranks on this host share.
+ * It stays the client's. -1 for a singleton. */
+int plait_client_shared_memory(void);
+
+/* Tells the launcher that this rank has finalized, so that it may exit. */
+void plait_client_finish(void);
+
+/* Ends the whole job with `status`. `cause` is shown once, with the rank: "called MPI_Abort with
+ * code 42". Works at any time, before a start too. */
+_Noreturn void plait_client_abort(int status, const char *cause);
+
+#endif
