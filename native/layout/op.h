@@ -45,4 +45,9 @@ void plait_op_combine(plait_op_kernel *kernel, const void *fragment, bool fragme
 int plait_op_reduce(const struct plait_op *op, const struct plait_view *in,
                     const struct plait_view *inout);
 
+int plait_op_free(struct plait_op **op);
+int plait_op_commutative(struct plait_op *op, int *commute);
+int plait_op_reduce_local(const struct plait_view *in, const struct plait_view *inout,
+                          struct plait_op *op);
+
 #endif

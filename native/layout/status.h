@@ -26,4 +26,22 @@ PLAIT_INLINE void plait_status_set_bytes(struct plait_status *status, int64_t by
     memcpy(status->bytes, &bytes, sizeof bytes);
 }
 
+struct plait_datatype;
+
+/* These refuse a NULL status. A count is PLAIT_UNDEFINED if the bytes make no whole number. */
+int plait_status_get_count(const struct plait_status *status, struct plait_datatype *datatype,
+                           int64_t *count);
+int plait_status_get_elements(const struct plait_status *status, struct plait_datatype *datatype,
+                              int64_t *count);
+int plait_status_set_elements(struct plait_status *status, struct plait_datatype *datatype,
+                              int64_t count);
+int plait_status_test_cancelled(const struct plait_status *status, int *flag);
+int plait_status_set_cancelled(struct plait_status *status, int flag);
+int plait_status_get_source(const struct plait_status *status, int *source);
+int plait_status_set_source(struct plait_status *status, int source);
+int plait_status_get_tag(const struct plait_status *status, int *tag);
+int plait_status_set_tag(struct plait_status *status, int tag);
+int plait_status_get_error(const struct plait_status *status, int *error);
+int plait_status_set_error(struct plait_status *status, int error);
+
 #endif
