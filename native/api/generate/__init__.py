@@ -1,0 +1,1 @@
+"""Makes the C and Fortran faces from the tables in native/api."""
