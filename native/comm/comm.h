@@ -22,6 +22,7 @@ enum plait_channel {
 
 struct plait_attribute;
 struct plait_errhandler;
+struct plait_info;
 struct plait_topology;
 
 struct plait_comm {
@@ -36,10 +37,32 @@ struct plait_comm {
     struct plait_errhandler *errhandler;
     struct plait_attribute *attributes;
     struct plait_topology *topology;
+    struct plait_info *hints; /* NULL until one is given */
     char name[PLAIT_MAX_OBJECT_NAME];
 };
 
 /* For messages: the communicator's name, or "the communicator" if it has none. */
 const char *plait_comm_label(const struct plait_comm *comm);
+
+/* The communicator, or NULL. */
+PLAIT_INLINE struct plait_comm *plait_comm_find(int64_t handle)
+{
+    return plait_object_find(handle, PLAIT_KIND_COMM);
+}
+
+int plait_comm_size(struct plait_comm *comm, int *size);
+int plait_comm_rank(struct plait_comm *comm, int *rank);
+int plait_comm_group(struct plait_comm *comm, struct plait_group **group);
+int plait_comm_test_inter(struct plait_comm *comm, int *flag);
+int plait_comm_remote_size(struct plait_comm *comm, int *size);
+int plait_comm_remote_group(struct plait_comm *comm, struct plait_group **group);
+int plait_comm_compare(struct plait_comm *comm1, struct plait_comm *comm2, int *result);
+int plait_comm_set_name(struct plait_comm *comm, const char *comm_name);
+int plait_comm_get_name(struct plait_comm *comm, char *comm_name, int *resultlen);
+int plait_comm_set_info(struct plait_comm *comm, struct plait_info *info);
+int plait_comm_get_info(struct plait_comm *comm, struct plait_info **info_used);
+
+/* Deletes the attributes. It does not communicate: pending requests keep the object alive. */
+int plait_comm_free(struct plait_comm **comm);
 
 #endif

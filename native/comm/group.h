@@ -24,4 +24,29 @@ PLAIT_INLINE struct plait_name plait_group_name(const struct plait_group *group,
     return (struct plait_name){group->first.job, group->first.rank + rank * group->stride};
 }
 
+int plait_group_size(struct plait_group *group, int *size);
+int plait_group_rank(struct plait_group *group, int *rank);
+int plait_group_translate_ranks(struct plait_group *group1, int n, const int *ranks1,
+                                struct plait_group *group2, int *ranks2);
+int plait_group_compare(struct plait_group *group1, struct plait_group *group2, int *result);
+int plait_group_union(struct plait_group *group1, struct plait_group *group2,
+                      struct plait_group **newgroup);
+int plait_group_intersection(struct plait_group *group1, struct plait_group *group2,
+                             struct plait_group **newgroup);
+int plait_group_difference(struct plait_group *group1, struct plait_group *group2,
+                           struct plait_group **newgroup);
+int plait_group_incl(struct plait_group *group, int n, const int *ranks,
+                     struct plait_group **newgroup);
+int plait_group_excl(struct plait_group *group, int n, const int *ranks,
+                     struct plait_group **newgroup);
+
+/* `ranges` holds n triples: first, last and stride. */
+int plait_group_range_incl(struct plait_group *group, int n, const int *ranges,
+                           struct plait_group **newgroup);
+int plait_group_range_excl(struct plait_group *group, int n, const int *ranges,
+                           struct plait_group **newgroup);
+
+/* Accepts MPI_GROUP_EMPTY, since the constructors return it. */
+int plait_group_free(struct plait_group **group);
+
 #endif

@@ -1,0 +1,52 @@
+/* Values that a program caches on communicators and datatypes. */
+#ifndef PLAIT_COMM_ATTRIBUTE_H
+#define PLAIT_COMM_ATTRIBUTE_H
+
+#include <stdint.h>
+
+#include "comm/comm.h"
+#include "layout/datatype.h"
+
+/* How a caller sees values. One that was set as an integer reaches C as a pointer to it. */
+enum plait_attribute_form {
+    PLAIT_ATTRIBUTE_POINTER, /* C's void * */
+    PLAIT_ATTRIBUTE_ADDRESS, /* Fortran's INTEGER(KIND=MPI_ADDRESS_KIND) */
+    PLAIT_ATTRIBUTE_INTEGER, /* Fortran's default INTEGER */
+};
+
+/* `handle` is the communicator or datatype, and values are in the key's `form`. A result other
+ * than 0 fails the procedure with that code. */
+struct plait_keyval_callbacks {
+    int (*copy)(void *state, int handle, int keyval, intptr_t in, intptr_t *out, int *flag);
+    int (*delete)(void *state, int handle, int keyval, intptr_t value); /* may be NULL */
+    void *state;
+    void (*destroy)(void *state); /* may be NULL; not called if creating the key fails */
+    enum plait_attribute_form form;
+};
+
+/* The `copy` of MPI_COMM_DUP_FN and its relatives. That of MPI_COMM_NULL_COPY_FN is NULL. */
+int plait_keyval_dup_fn(void *state, int handle, int keyval, intptr_t in, intptr_t *out, int *flag);
+
+/* These also serve MPI_Keyval_create, MPI_Attr_put and the other old names. */
+int plait_comm_create_keyval(const struct plait_keyval_callbacks *callbacks, int *comm_keyval);
+int plait_comm_free_keyval(int *comm_keyval);
+int plait_comm_set_attr(struct plait_comm *comm, int comm_keyval, intptr_t attribute_val,
+                        enum plait_attribute_form form);
+int plait_comm_get_attr(struct plait_comm *comm, int comm_keyval, intptr_t *attribute_val,
+                        int *flag, enum plait_attribute_form form);
+int plait_comm_delete_attr(struct plait_comm *comm, int comm_keyval);
+
+int plait_datatype_create_keyval(const struct plait_keyval_callbacks *callbacks, int *type_keyval);
+int plait_datatype_free_keyval(int *type_keyval);
+int plait_datatype_set_attr(struct plait_datatype *datatype, int type_keyval,
+                            intptr_t attribute_val, enum plait_attribute_form form);
+int plait_datatype_get_attr(struct plait_datatype *datatype, int type_keyval,
+                            intptr_t *attribute_val, int *flag, enum plait_attribute_form form);
+int plait_datatype_delete_attr(struct plait_datatype *datatype, int type_keyval);
+
+/* MPI_Type_dup and MPI_Type_free: the layout's functions, and the attributes' callbacks. */
+int plait_datatype_dup_with_attributes(struct plait_datatype *oldtype,
+                                       struct plait_datatype **newtype);
+int plait_datatype_free_with_attributes(struct plait_datatype **datatype);
+
+#endif
