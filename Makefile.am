@@ -2,13 +2,10 @@
 
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/native -I$(srcdir) -Igen -Igen/include
 AM_CFLAGS = -std=c11 -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
-	-pthread -fPIC -fno-plt -fno-semantic-interposition
+	-pthread -fPIC -fno-plt -fno-semantic-interposition $(WERROR)
 
-# Shared libraries are linked as programs are, without libtool: they find each other relative to
-# themselves, so no absolute path is built in and the installed tree can be moved.
+# Shared libraries are built as programs with $(SHARED_LDFLAGS): configure.ac says why.
 sharedlibdir = $(libdir)
-SHARED_LDFLAGS = -shared -Wl,-soname,$(@F) -Wl,-rpath,'$$ORIGIN' -Wl,--as-needed
-TOOL_LDFLAGS = -Wl,-rpath,'$$ORIGIN/$(BIN_TO_LIB)'
 
 sharedlib_PROGRAMS = libplait.so.0
 libplait_so_0_SOURCES =
@@ -23,6 +20,7 @@ CLEANFILES =
 EXTRA_DIST =
 INSTALL_HOOKS =
 UNINSTALL_HOOKS =
+CLEAN_HOOKS =
 
 include native/base/Makefile.inc
 include native/layout/Makefile.inc
@@ -41,3 +39,4 @@ include test/Makefile.inc
 
 install-data-hook: $(INSTALL_HOOKS)
 uninstall-hook: $(UNINSTALL_HOOKS)
+clean-local: $(CLEAN_HOOKS)

@@ -1,25 +1,63 @@
-AC_PREREQ([2.69])
+AC_PREREQ([2.70])
 AC_INIT([Plait MPI], [0.1.0], [], [plait])
 AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([m4])
 AC_CONFIG_SRCDIR([native/base/object.h])
 AC_CONFIG_HEADERS([config.h])
 AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-pax -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
 AC_PROG_CC
-AC_PROG_FC
 AC_PROG_LN_S
-AM_PATH_PYTHON([3.9])
-PKG_CHECK_MODULES([HWLOC], [hwloc >= 2.0])
-PKG_CHECK_MODULES([LIBEVENT], [libevent_core >= 2.1])
+AC_PROG_SED
+PLAIT_LIBRARIES
+PLAIT_PYTHON
+PLAIT_CXX
+PLAIT_FORTRAN
+PLAIT_JAVA
+PLAIT_STOP_IF_MISSING
+PLAIT_PATHS
 
-AC_PATH_PROG([JAVAC], [javac])
-AC_PATH_PROG([JAR], [jar])
-plait_jdk=$(dirname "$(dirname "$(readlink -f "$JAVAC")")")
-AC_SUBST([JNI_CPPFLAGS], ["-isystem $plait_jdk/include -isystem $plait_jdk/include/linux"])
-AM_CONDITIONAL([WITH_JAVA], [test -n "$JAVAC"])
-AM_CONDITIONAL([WITH_FORTRAN], [test -n "$FC"])
-AC_SUBST([BIN_TO_LIB], [../lib])
+AC_ARG_ENABLE([dlopen],
+    [AS_HELP_STRING([--disable-dlopen], [link every transport into the library])])
+AS_IF([test "$enable_dlopen" = no],
+    [AC_DEFINE([PLAIT_DISABLE_DLOPEN], [1], [Define to link every transport into the library.])],
+    [enable_dlopen=yes])
+AM_CONDITIONAL([WITH_DLOPEN], [test "$enable_dlopen" != no])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
+AS_IF([test "$enable_werror" = yes], [WERROR=-Werror])
+AC_SUBST([WERROR])
+
+# Shared libraries are linked as programs are, without libtool: they find each other relative to
+# themselves, so no absolute path is built in and the installed tree can be moved.
+AC_SUBST([SHARED_LDFLAGS],
+    ["-shared -Wl,-soname,\$(@F) -Wl,-rpath,'\$\$ORIGIN' -Wl,--as-needed"])
+AC_SUBST([TOOL_LDFLAGS], ["-Wl,-rpath,'\$\$ORIGIN/\$(BIN_TO_LIB)'"])
+
+PLAIT_RECORD([CONFIGURE_ARGUMENTS], [$ac_configure_args])
+PLAIT_RECORD([C], [$CC $CFLAGS])
+PLAIT_RECORD([CXX], [$plait_cxx])
+PLAIT_RECORD([FORTRAN], [$plait_fortran])
+PLAIT_RECORD([JAVA], [$plait_java])
+PLAIT_RECORD([HWLOC], [$plait_hwloc])
+PLAIT_RECORD([LIBEVENT], [$plait_libevent])
+PLAIT_RECORD([DLOPEN], [$enable_dlopen])
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
+
+AS_IF([test "$silent" != yes], [cat <<EOF
+
+$PACKAGE_STRING
+  Prefix      $prefix
+  C           $CC $CFLAGS
+  C++         $plait_cxx
+  Fortran     $plait_fortran
+  Java        $plait_java
+  hwloc       $plait_hwloc
+  libevent    $plait_libevent
+  libibverbs  $plait_verbs
+  Transports  self, shm
+EOF
+])

@@ -8,4 +8,7 @@ libplait_so_0_SOURCES += \
 	%D%/log.c %D%/log.h \
 	%D%/name.h \
 	%D%/object.c %D%/object.h \
-	%D%/param.h
+	%D%/param.c %D%/param.h \
+	%D%/param_foreign.c %D%/param_foreign.h \
+	%D%/param_parse.c %D%/param_parse.h \
+	%D%/suggest.c %D%/suggest.h

@@ -1,0 +1,49 @@
+#include "base/param_foreign.h"
+
+#include <string.h>
+
+#include "base/param.h"
+#include "base/suggest.h"
+
+/* The projects and frameworks of Open MPI 2 to 5, and the components of the two frameworks whose
+ * names Plait uses itself. */
+static const char families[] =
+    "accelerator allocator async backtrace bml common compress crs dl dss errmgr ess event fbtl "
+    "fcoll filem fs grpcomm hook hwloc if io iof mca memory mpi mpool mtl odls ompi oob op opal "
+    "orte osc oshmem part patcher plm pmix pml prte ras rcache regx rmaps rml routed rtc schizo "
+    "sharedfp shmem smsc spml sshmem state threads timer topo vprotocol "
+    "btl_base btl_ofi btl_openib btl_portals4 btl_self btl_sm btl_smcuda btl_tcp btl_uct btl_ugni "
+    "btl_usnic btl_vader "
+    "coll_accelerator coll_adapt coll_base coll_basic coll_cuda coll_fca coll_ftagree coll_han "
+    "coll_hcoll coll_inter coll_libnbc coll_ml coll_monitoring coll_self coll_sm coll_sync "
+    "coll_tuned coll_ucc coll_xhc ";
+
+static bool in_family(const char *name, const char *family, size_t length)
+{
+    return strncmp(name, family, length) == 0 && (name[length] == '_' || !name[length]);
+}
+
+/* Across families a near name is no slip: mtl is one letter from btl. */
+static bool is_slip(const char *name, const char *family, size_t length)
+{
+    struct plait_suggestion suggestion = {.typed = name};
+    for (enum plait_param param = 0; param < PLAIT_PARAM_COUNT; param++) {
+        const char *known = plait_param_row(param)->name;
+        if (in_family(known, family, length))
+            plait_suggest(&suggestion, known);
+    }
+    return suggestion.best && suggestion.distance <= 1;
+}
+
+bool plait_param_is_foreign(const char *name)
+{
+    if (strcmp(name, "coll") == 0)
+        return true;
+    for (const char *family = families; *family;) {
+        size_t length = strcspn(family, " ");
+        if (in_family(name, family, length))
+            return !is_slip(name, family, length);
+        family += length + 1;
+    }
+    return false;
+}

@@ -1,0 +1,104 @@
+"""Finds the tests and reads the options in their first lines."""
+
+from __future__ import annotations
+
+import fnmatch
+import re
+import shlex
+from dataclasses import dataclass, field
+from pathlib import Path
+
+LANGUAGES = {
+    ".c": "c",
+    ".f": "fortran",
+    ".f90": "fortran",
+    ".F90": "fortran",
+    ".java": "java",
+    ".py": "python",
+    ".sh": "shell",
+}
+OPTIONAL_LANGUAGES = {"fortran": "mpifort", "java": "mpijavac"}
+OPTION_LINE = re.compile(r"(?:^|[\s#!*/\"])test: (.*?)\s*(?:\*/|\"\"\")?\s*$")
+OPTION_LINES = 25
+
+
+@dataclass
+class Test:
+    """One test file. It is run once for each pair of a rank count and a setting."""
+
+    path: Path
+    name: str
+    language: str
+    ranks: list[int] = field(default_factory=list)
+    settings: list[str] = field(default_factory=list)
+    timeout: float = 60
+    engine: bool = False
+    needs: set[str] = field(default_factory=set)
+    sources: list[Path] = field(default_factory=list)
+    flags: list[str] = field(default_factory=list)
+    fault: str = ""  # what is wrong with its options
+
+    @property
+    def is_script(self) -> bool:
+        return self.language in ("python", "shell")
+
+
+def apply_option(test: Test, option: str) -> None:
+    key, _, value = option.partition("=")
+    if option == "engine":
+        test.engine = True
+    elif key == "ranks":
+        test.ranks += [int(count) for count in value.split(",")]
+    elif key == "timeout":
+        test.timeout = float(value)
+    elif key == "env" and "=" in value:
+        test.settings.append(value)
+    elif key == "needs" and set(value.split(",")) <= set(OPTIONAL_LANGUAGES):
+        test.needs.update(value.split(","))
+    elif key == "sources":
+        test.sources += [test.path.parent / source for source in value.split(",")]
+    elif key == "flags":
+        test.flags += value.split()
+    else:
+        raise ValueError(f"{option} is none of ranks, timeout, env, engine, needs, sources, flags")
+
+
+def read_test(path: Path, root: Path) -> Test:
+    relative = path.relative_to(root)
+    test = Test(path, str(relative), LANGUAGES[path.suffix])
+    test.needs = {test.language, relative.parts[0]} & set(OPTIONAL_LANGUAGES)
+    lines = path.read_text(encoding="utf-8", errors="replace").splitlines()
+    for number, line in enumerate(lines[:OPTION_LINES], 1):
+        match = OPTION_LINE.search(line)
+        # Prose has the word too, as in "a property test: random layouts".
+        if not match or not re.match(r"\w+=|engine\b", match[1]):
+            continue
+        try:
+            for option in shlex.split(match[1]):
+                apply_option(test, option)
+        except ValueError as error:
+            test.fault = f"{path}:{number}: {error}"
+    test.ranks = test.ranks or [0 if test.engine or test.is_script else 2]
+    return test
+
+
+def matches(name: str, pattern: str) -> bool:
+    pattern = pattern.removeprefix("./").removeprefix("test/")
+    return pattern in name or fnmatch.fnmatch(name, pattern)
+
+
+def find_tests(root: Path, patterns: list[str]) -> list[Test]:
+    """Raises LookupError for a pattern that matches nothing, so that a slip cannot pass."""
+    paths = {
+        str(path.relative_to(root)): path
+        for path in sorted(root.rglob("*"))
+        if path.suffix in LANGUAGES
+        and path.stem.endswith("Test" if path.suffix == ".java" else "_test")
+    }
+    chosen: set[str] = set()
+    for pattern in patterns or [""]:
+        found = {name for name in paths if matches(name, pattern)}
+        if not found:
+            raise LookupError(f"no test under {root} matches '{pattern}'")
+        chosen |= found
+    return [read_test(path, root) for name, path in paths.items() if name in chosen]

@@ -1,0 +1,148 @@
+"""Builds the tests side by side, runs them one at a time, and counts."""
+
+from __future__ import annotations
+
+import argparse
+import itertools
+import os
+import re
+import shlex
+import signal
+import sys
+import tempfile
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from . import process
+from .discover import Test, find_tests
+from .tree import SOURCE, TESTS, Tree
+
+BUILD_SECONDS = 600
+SKIP_STATUS = 77
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="test/run", description=__doc__)
+    parser.add_argument("patterns", nargs="*", metavar="PATTERN",
+                        help="part of a test's path, or a glob (default: every test)")
+    parser.add_argument("--build", type=Path, default=SOURCE / "build",
+                        help="the build folder, for generated headers (default: build)")
+    parser.add_argument("--prefix", type=Path, help="the installed tree (default: BUILD/prefix)")
+    parser.add_argument("--flags", default="",
+                        help="more flags for the C, C++ and Fortran compilers: --flags='-O3 -g'")
+    parser.add_argument("--root", type=Path, default=TESTS, help="where to look for tests")
+    parser.add_argument("--slow", type=float, default=1, metavar="FACTOR",
+                        help="multiply every timeout by this")
+    parser.add_argument("--keep", action="store_true", help="keep the programs and say where")
+    parser.add_argument("-v", "--verbose", action="store_true", help="show all output")
+    return parser.parse_args()
+
+
+def build(tree: Tree, test: Test, folder: Path) -> process.Outcome:
+    if test.fault:
+        return process.Outcome(1, test.fault)
+    folder.mkdir(parents=True)
+    warnings = ""
+    for command in tree.build_commands(test):
+        outcome = process.run(command, folder, tree.environment, BUILD_SECONDS)
+        if outcome.status != 0:
+            return process.Outcome(1, f"$ {shlex.join(command)}\n{outcome.output}")
+        warnings += outcome.output
+    return process.Outcome(0, warnings)
+
+
+def judge(test: Test, outcome: process.Outcome) -> tuple[str, str]:
+    """The verdict, and the reason for a failure."""
+    if outcome.status is None:
+        return "FAIL", "timed out"
+    if outcome.status == SKIP_STATUS:
+        return "skip", ""
+    if outcome.status < 0:
+        return "FAIL", f"killed by signal {-outcome.status}"
+    if outcome.status:
+        return "FAIL", f"exit status {outcome.status}"
+    if test.language == "python" and not re.search(r"^Ran [1-9]", outcome.output, re.MULTILINE):
+        return "FAIL", "unittest ran nothing"
+    return "ok", ""
+
+
+class Session:
+    def __init__(self, tree: Tree, arguments: argparse.Namespace) -> None:
+        self.tree = tree
+        self.arguments = arguments
+        self.counts: Counter[str] = Counter()
+        self.failures: list[str] = []
+
+    def report(self, verdict: str, title: str, note: str, output: str = "") -> None:
+        self.counts[verdict] += 1
+        if verdict == "FAIL":
+            self.failures.append(title)
+        print(f"{verdict:4} {title} ({note})")
+        if verdict != "ok" or self.arguments.verbose:
+            for line in output.splitlines():
+                print(f"     | {line}")
+        sys.stdout.flush()
+
+    def run_once(self, test: Test, built: Path, ranks: int, setting: str) -> None:
+        scratch = Path(tempfile.mkdtemp(prefix="run", dir=built))
+        environment = {**self.tree.environment, "HOME": str(scratch)}
+        if setting:
+            name, _, value = setting.partition("=")
+            environment[name] = value
+        start = time.monotonic()
+        outcome = process.run(self.tree.run_command(test, built, ranks), scratch, environment,
+                              test.timeout * self.arguments.slow)
+        verdict, reason = judge(test, outcome)
+        title = " ".join(filter(None, [test.name, f"ranks={ranks}" if ranks else "", setting]))
+        self.report(verdict, title, reason or f"{time.monotonic() - start:.1f} s", outcome.output)
+
+    def run_all(self, tests: list[Test], work: Path) -> None:
+        for test in tests:
+            if missing := test.needs - self.tree.languages:
+                self.report("skip", test.name, f"built without {' and '.join(sorted(missing))}")
+        tests = [test for test in tests if test.needs <= self.tree.languages]
+        with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+            builds = list(pool.map(lambda test: build(self.tree, test, work / test.name), tests))
+        for test, outcome in zip(tests, builds):
+            if outcome.status != 0:
+                self.report("FAIL", test.name, "does not build", outcome.output)
+                continue
+            if self.arguments.verbose:
+                print(outcome.output, end="")
+            for ranks, setting in itertools.product(test.ranks, test.settings or [""]):
+                self.run_once(test, work / test.name, ranks, setting)
+
+    def summarize(self) -> None:
+        print()
+        for title in self.failures:
+            print(f"failed: {title}")
+        if self.counts["skip"]:
+            print(f"{self.counts['skip']} skipped")
+        print(f"{self.counts['ok']} passed, {self.counts['FAIL']} failed")
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    prefix = (arguments.prefix or arguments.build / "prefix").resolve()
+    if not (prefix / "bin/mpicc").exists():
+        sys.exit(f"test/run: Plait is not installed in {prefix}; run ./quickstart or give --prefix")
+    try:
+        tests = find_tests(arguments.root.resolve(), arguments.patterns)
+    except LookupError as error:
+        sys.exit(f"test/run: {error}")
+
+    # A running test is in a session of its own, so it is the runner that must end it.
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda caught, _: sys.exit(128 + caught))
+    session = Session(Tree(prefix, arguments.build.resolve(), arguments.flags), arguments)
+    if arguments.keep:
+        work = tempfile.mkdtemp(prefix="plait-test-")
+        print(f"The programs are in {work}")
+        session.run_all(tests, Path(work))
+    else:
+        with tempfile.TemporaryDirectory(prefix="plait-test-") as work:
+            session.run_all(tests, Path(work))
+    session.summarize()
+    return 1 if session.failures else 0
