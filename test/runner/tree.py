@@ -22,6 +22,7 @@ class Tree:
         self.bin = prefix / "bin"
         self.build = build
         self.lib = self.ask("mpicc", "libdirs").strip('"')
+        self.compiler = f"{self.ask('mpicc', 'command')} {flags}".split()
         self.languages = {name for name, tool in OPTIONAL_LANGUAGES.items() if self.has(tool)}
         self.environment = {
             name: value for name, value in os.environ.items() if not PARAMETER.match(name)
@@ -69,9 +70,11 @@ class Tree:
             return [["mpijavac", "-J-XX:TieredStopAtLevel=1", "-d", ".", "-sourcepath", folders,
                      *test.flags, *map(str, sources)]]
         with_fortran = any(LANGUAGES.get(source.suffix) == "fortran" for source in sources)
-        link = ["mpifort" if with_fortran else "mpicc", "-pthread", "-o", test.path.stem]
-        link += [f"{source.name}.o" for source in sources] + test.flags
-        link += ["-l:libplait.so.0", "-lm"] if test.engine else ["-lm"]
+        link = ["mpifort" if with_fortran else "mpicc"]
+        if test.engine and "mpi.h" not in test.path.read_text(encoding="utf-8"):
+            link = [*self.compiler, f"-L{self.lib}", f"-Wl,-rpath,{self.lib}"]
+        link += ["-pthread", "-o", test.path.stem, *(f"{source.name}.o" for source in sources)]
+        link += [*test.flags, "-lm", *(["-l:libplait.so.0"] if test.engine else [])]
         return [*(self.compile_command(test, source) for source in sources), link]
 
     def run_command(self, test: Test, built: Path, ranks: int) -> list[str]:
