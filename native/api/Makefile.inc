@@ -1,14 +1,31 @@
-API_TABLES = %D%/constants.txt
+API_TABLES = \
+	%D%/constants.txt \
+	%D%/mpi.h.in \
+	%D%/procedures/attribute.txt \
+	%D%/procedures/coll.txt \
+	%D%/procedures/comm.txt \
+	%D%/procedures/datatype.txt \
+	%D%/procedures/environment.txt \
+	%D%/procedures/p2p.txt \
+	%D%/procedures/status.txt \
+	%D%/procedures/topology.txt
 API_GENERATOR = \
 	%D%/generate/__init__.py \
 	%D%/generate/__main__.py \
+	%D%/generate/c_face.py \
+	%D%/generate/c_syntax.py \
 	%D%/generate/constants.py \
+	%D%/generate/engine_call.py \
+	%D%/generate/kinds.py \
+	%D%/generate/procedures.py \
 	%D%/generate/text.py
-API_GENERATED = gen/base/constants.h
+API_ENTRY_POINTS = gen/api/coll.c gen/api/conversions.c gen/api/other.c gen/api/p2p.c
+API_GENERATED = gen/base/constants.h gen/include/mpi.h gen/api/adapters.h $(API_ENTRY_POINTS)
 
-EXTRA_DIST += $(API_TABLES) $(API_GENERATOR)
+EXTRA_DIST += $(API_TABLES) $(API_GENERATOR) %D%/README.md %D%/exports.map
 BUILT_SOURCES += $(API_GENERATED)
 CLEANFILES += $(API_GENERATED) gen/api.stamp
+nodist_include_HEADERS += gen/include/mpi.h
 
 RUN_API_GENERATOR = PYTHONPATH=$(srcdir)/%D% $(PYTHON) -B -m generate gen
 
@@ -18,3 +35,25 @@ gen/api.stamp: $(API_TABLES) $(API_GENERATOR)
 
 $(API_GENERATED): gen/api.stamp
 	@test -f $@ || $(RUN_API_GENERATOR)
+
+sharedlib_PROGRAMS += libmpi_abi.so.1
+libmpi_abi_so_1_SOURCES = \
+	%D%/adapters.c \
+	%D%/face.c %D%/face.h \
+	%D%/local.c \
+	%D%/sentinels.c %D%/sentinels.h
+nodist_libmpi_abi_so_1_SOURCES = $(API_ENTRY_POINTS)
+libmpi_abi_so_1_LDFLAGS = $(SHARED_LDFLAGS) -Wl,--version-script=$(srcdir)/%D%/exports.map
+libmpi_abi_so_1_LDADD = libplait.so.0
+EXTRA_libmpi_abi_so_1_DEPENDENCIES = %D%/exports.map
+
+INSTALL_HOOKS += install-api-links
+UNINSTALL_HOOKS += uninstall-api-links
+
+install-api-links:
+	$(MKDIR_P) "$(DESTDIR)$(libdir)"
+	cd "$(DESTDIR)$(libdir)" && rm -f libmpi_abi.so libmpi.so && \
+	    $(LN_S) libmpi_abi.so.1 libmpi_abi.so && $(LN_S) libmpi_abi.so.1 libmpi.so
+
+uninstall-api-links:
+	rm -f "$(DESTDIR)$(libdir)/libmpi_abi.so" "$(DESTDIR)$(libdir)/libmpi.so"

@@ -2,10 +2,30 @@
 
 import argparse
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
+from . import c_face
 from .constants import engine_header, read_constants
+from .procedures import Procedure, read_procedures
 from .text import TableError, write_if_changed
+
+
+def parts(procedures: list[Procedure]) -> Iterator[tuple[str, list[Procedure]]]:
+    """Divides the procedures among a few files, which compile in parallel."""
+    for part in ("p2p", "coll"):
+        yield part, [p for p in procedures if p.chapter == part]
+    yield "other", [p for p in procedures if p.chapter not in ("p2p", "coll")]
+
+
+def outputs() -> Iterator[tuple[str, str]]:
+    constants, procedures = read_constants(), read_procedures()
+    yield "base/constants.h", engine_header(constants)
+    yield "include/mpi.h", c_face.mpi_header(constants, procedures)
+    yield "api/adapters.h", c_face.adapter_header(procedures, "c", "api/face.h")
+    yield "api/conversions.c", c_face.conversion_entry_points()
+    for part, members in parts(procedures):
+        yield f"api/{part}.c", c_face.entry_points(members)
 
 
 def main() -> None:
@@ -13,7 +33,8 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="gen/ in the build tree")
     folder = parser.parse_args().folder
     try:
-        write_if_changed(folder / "base/constants.h", engine_header(read_constants()))
+        for name, text in outputs():
+            write_if_changed(folder / name, text)
     except TableError as error:
         sys.exit(str(error))
 

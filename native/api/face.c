@@ -1,0 +1,34 @@
+#include "api/face.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+int plait_face_refuse_null(const char *argument)
+{
+    return plait_fail(PLAIT_ERR_ARG, "%s is NULL; it must be a valid address", argument);
+}
+
+int plait_face_raise(bool locked, int error, const char *procedure, MPI_Comm comm)
+{
+    if (!locked)
+        locked = plait_enter();
+    error = plait_errhandler_raise(plait_comm_find((intptr_t)comm), procedure, error);
+    plait_leave(locked);
+    return error;
+}
+
+void *plait_face_keep(const void *state, size_t size)
+{
+    void *copy = malloc(size);
+    if (copy)
+        return memcpy(copy, state, size);
+    plait_error_describe(PLAIT_ERR_NO_MEM, "no memory to keep a callback");
+    return NULL;
+}
+
+int plait_face_kept(void *state, int error)
+{
+    if (error)
+        free(state);
+    return error;
+}

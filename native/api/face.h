@@ -1,0 +1,60 @@
+/* What the generated entry points are made of. */
+#ifndef PLAIT_API_FACE_H
+#define PLAIT_API_FACE_H
+
+#include <limits.h>
+#include <mpi.h>
+
+#include "base/lock.h"
+#include "coll/coll.h"
+#include "comm/attribute.h"
+#include "comm/errhandler.h"
+#include "comm/error_code.h"
+#include "comm/info.h"
+#include "construct/construct.h"
+#include "construct/topology.h"
+#include "dynamic/environment.h"
+#include "dynamic/world.h"
+#include "layout/construct.h"
+#include "layout/decode.h"
+#include "layout/op.h"
+#include "layout/pack.h"
+#include "p2p/complete.h"
+#include "p2p/generalized.h"
+#include "p2p/p2p.h"
+
+/* A second name, which a profiler may define for itself. */
+#define PLAIT_WEAK_ALIAS(name, target) __typeof__(target)(name) __attribute__((weak, alias(#target)))
+
+int plait_face_refuse_null(const char *argument) PLAIT_COLD;
+
+/* Runs the error handler. `locked` is from plait_enter, or false if that was not called. */
+int plait_face_raise(bool locked, int error, const char *procedure, MPI_Comm comm) PLAIT_COLD;
+
+/* The last step of every procedure: lets go of the lock and returns the error code. */
+PLAIT_INLINE int plait_face_return(bool locked, int error, const char *procedure, MPI_Comm comm)
+{
+    if (plait_unlikely(error))
+        return plait_face_raise(locked, error, procedure, comm);
+    plait_leave(locked);
+    return MPI_SUCCESS;
+}
+
+/* A wild pointer must not be cut down to the handle of a real object. */
+PLAIT_INLINE int plait_face_narrow_handle(const void *handle)
+{
+    return (uintptr_t)handle <= INT_MAX ? (int)(uintptr_t)handle : -1;
+}
+
+PLAIT_INLINE int plait_face_narrow_count(int64_t count)
+{
+    return count <= INT_MAX ? (int)count : MPI_UNDEFINED;
+}
+
+/* A heap copy of a callback's state, or NULL with the fault described. */
+void *plait_face_keep(const void *state, size_t size);
+
+/* Returns `error`, the result of giving `state` to the engine, and frees the state if it failed. */
+int plait_face_kept(void *state, int error);
+
+#endif
