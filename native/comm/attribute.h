@@ -49,4 +49,17 @@ int plait_datatype_dup_with_attributes(struct plait_datatype *oldtype,
                                        struct plait_datatype **newtype);
 int plait_datatype_free_with_attributes(struct plait_datatype **datatype);
 
+/* Sets what a predefined key such as MPI_TAG_UB gives, on every communicator. */
+void plait_attribute_predefine(int keyval, int value);
+
+/* Runs the copy callbacks of `owner`'s list, oldest first. On a fault `to` is left empty. */
+int plait_attribute_copy_all(const struct plait_object *owner, struct plait_attribute **from,
+                             const struct plait_object *heir, struct plait_attribute **to);
+
+/* Runs the delete callbacks, newest first, and stops at one that fails. */
+int plait_attribute_delete_all(const struct plait_object *owner, struct plait_attribute **list);
+
+/* The same, for every predefined datatype. */
+int plait_attribute_clear_predefined_datatypes(void);
+
 #endif

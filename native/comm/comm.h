@@ -32,12 +32,12 @@ struct plait_comm {
     int peer_count;            /* the size of `peers` */
     uint32_t collective_count; /* started so far; it tags the next one */
     bool is_inter;
+    uint8_t assertions; /* the program's hints, a bit each */
     struct plait_group *group;
     struct plait_group *peers; /* whom ranks name: `group`, or the remote group */
     struct plait_errhandler *errhandler;
     struct plait_attribute *attributes;
     struct plait_topology *topology;
-    struct plait_info *hints; /* NULL until one is given */
     char name[PLAIT_MAX_OBJECT_NAME];
 };
 
@@ -64,5 +64,22 @@ int plait_comm_get_info(struct plait_comm *comm, struct plait_info **info_used);
 
 /* Deletes the attributes. It does not communicate: pending requests keep the object alive. */
 int plait_comm_free(struct plait_comm **comm);
+
+/* Makes MPI_COMM_WORLD and MPI_COMM_SELF, and takes them away again. */
+int plait_comm_start_world(void);
+void plait_comm_stop_world(void);
+
+/* A context that no other communicator has had in this job, nor in practice in any other. */
+uint64_t plait_comm_mint_context(void);
+
+/* A new handle, with the error handler of `parent` and references of its own to the groups. This
+ * process is in `group`; `remote` is NULL for an intracommunicator. */
+int plait_comm_make(const struct plait_comm *parent, struct plait_group *group,
+                    struct plait_group *remote, uint64_t context, struct plait_comm **out);
+
+/* Refuse the wrong sort of communicator, or a rank outside its local group. */
+int plait_comm_check_intra(const struct plait_comm *comm, const char *argument);
+int plait_comm_check_inter(const struct plait_comm *comm, const char *argument);
+int plait_comm_check_rank(const struct plait_comm *comm, int rank, const char *argument);
 
 #endif

@@ -14,4 +14,13 @@ int plait_error_remove_class(int errorclass);
 int plait_error_remove_code(int errorcode);
 int plait_error_remove_string(int errorcode);
 
+/* The value of MPI_LASTUSEDCODE. */
+int plait_error_largest_class(void);
+
+/* The name of a standard class, such as "MPI_ERR_RANK", or NULL. */
+const char *plait_error_name(int errorcode);
+
+/* What a code means in general: never NULL. */
+const char *plait_error_meaning(int errorcode);
+
 #endif

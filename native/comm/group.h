@@ -15,6 +15,8 @@ struct plait_group {
     struct plait_name *names;  /* NULL for a stride */
     struct plait_name first;
     int64_t stride;
+    int *slots; /* with `names`: a hash table of ranks plus one */
+    uint64_t slot_mask;
 };
 
 PLAIT_INLINE struct plait_name plait_group_name(const struct plait_group *group, int rank)
@@ -48,5 +50,18 @@ int plait_group_range_excl(struct plait_group *group, int n, const int *ranges,
 
 /* Accepts MPI_GROUP_EMPTY, since the constructors return it. */
 int plait_group_free(struct plait_group **group);
+
+/* The rank of a process in the group, or PLAIT_UNDEFINED. It takes constant time. */
+int plait_group_rank_of(const struct plait_group *group, struct plait_name name);
+
+/* These give a reference that is not yet a handle. Members must be distinct, and ranks valid. */
+int plait_group_from_stride(struct plait_name first, int64_t stride, int size,
+                            struct plait_group **out);
+int plait_group_from_names(const struct plait_name *names, int size, struct plait_group **out);
+int plait_group_select(struct plait_group *group, int n, const int *ranks,
+                       struct plait_group **out);
+
+/* Gives the program another handle to the group. */
+struct plait_group *plait_group_share(struct plait_group *group);
 
 #endif

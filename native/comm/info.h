@@ -4,6 +4,9 @@
 
 #include "base/object.h"
 
+/* The value of the key mpi_memory_alloc_kinds. */
+#define PLAIT_MEMORY_ALLOC_KINDS "mpi,system"
+
 struct plait_info_entry;
 
 struct plait_info {
@@ -27,5 +30,13 @@ int plait_info_get_nthkey(struct plait_info *info, int n, char *key);
 
 /* The key's value until it is next changed, or NULL. `info` may be NULL. */
 const char *plait_info_lookup(struct plait_info *info, const char *key);
+
+/* Adds what is known of how this process was started. Without `argv` it asks the system. */
+int plait_info_describe_process(struct plait_info *info, int argc, char **argv);
+
+void plait_info_clear(struct plait_info *info);
+
+/* A new handle that holds `count` pairs of key and value. */
+int plait_info_from_pairs(const char *pairs[][2], int count, struct plait_info **info);
 
 #endif

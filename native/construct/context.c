@@ -1,0 +1,65 @@
+#include "construct/context.h"
+
+#include "coll/coll.h"
+#include "p2p/p2p.h"
+
+bool plait_context_is_ours(const struct plait_comm *comm)
+{
+    return !plait_name_precedes(plait_group_name(comm->peers, 0), plait_group_name(comm->group, 0));
+}
+
+void plait_context_add_share(struct plait_schedule *schedule, const struct plait_comm *comm,
+                             uint64_t *context)
+{
+    struct plait_view view = plait_view_of_bytes(context, sizeof *context);
+    *context = plait_comm_mint_context();
+    if (comm->is_inter) {
+        if (comm->rank == 0 && plait_context_is_ours(comm))
+            plait_schedule_send(schedule, &view, 0);
+        else if (comm->rank == 0)
+            plait_schedule_recv(schedule, &view, 0);
+        plait_schedule_fence(schedule);
+        plait_schedule_set_local(schedule, true);
+    }
+    plait_coll_add_bcast(schedule, &view, 0, comm);
+}
+
+int plait_context_share(struct plait_comm *comm, uint64_t *context)
+{
+    if (!comm->is_inter) {
+        struct plait_view view = plait_view_of_bytes(context, sizeof *context);
+        *context = plait_comm_mint_context();
+        return plait_coll_bcast(&view, 0, comm, PLAIT_FORM_BLOCKING, NULL);
+    }
+    struct plait_schedule *schedule = plait_schedule_begin(comm, NULL);
+    if (!schedule)
+        return PLAIT_ERR_NO_MEM;
+    plait_context_add_share(schedule, comm, context);
+    return plait_schedule_run(schedule, PLAIT_FORM_BLOCKING, NULL);
+}
+
+int plait_context_make_comm(struct plait_comm *comm, struct plait_group *group,
+                            struct plait_comm **newcomm)
+{
+    uint64_t context;
+    int error = plait_context_share(comm, &context);
+    *newcomm = NULL;
+    if (error || group->rank == PLAIT_UNDEFINED)
+        return error;
+    return plait_comm_make(comm, group, NULL, context, newcomm);
+}
+
+int plait_context_deliver(int error, struct plait_comm *made, struct plait_comm **newcomm)
+{
+    if (error && made)
+        plait_object_release(&made->object);
+    *newcomm = error ? NULL : made;
+    return error;
+}
+
+int plait_context_check_tag(int tag)
+{
+    if (tag < 0)
+        return plait_fail(PLAIT_ERR_TAG, "tag is %d; it must be 0 to %d", tag, PLAIT_LARGEST_TAG);
+    return PLAIT_OK;
+}

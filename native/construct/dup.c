@@ -1,0 +1,66 @@
+/* A duplicate shares the groups and the topology, so it costs one small broadcast. */
+#include "comm/attribute.h"
+#include "comm/topology_data.h"
+#include "construct/construct.h"
+#include "construct/context.h"
+
+static int make_copy(struct plait_comm *comm, struct plait_info *info, uint64_t context,
+                     struct plait_comm **newcomm)
+{
+    struct plait_comm *copy;
+    int error =
+        plait_comm_make(comm, comm->group, comm->is_inter ? comm->peers : NULL, context, &copy);
+    if (error)
+        return error;
+    copy->topology = plait_topology_share(comm->topology);
+    error = plait_comm_set_info(copy, info);
+    if (!error && comm->attributes)
+        error = plait_attribute_copy_all(&comm->object, &comm->attributes, &copy->object,
+                                         &copy->attributes);
+    return plait_context_deliver(error, copy, newcomm);
+}
+
+int plait_comm_dup_with_info(struct plait_comm *comm, struct plait_info *info,
+                             struct plait_comm **newcomm)
+{
+    uint64_t context;
+    int error = plait_context_share(comm, &context);
+    return error ? error : make_copy(comm, info, context, newcomm);
+}
+
+int plait_comm_dup(struct plait_comm *comm, struct plait_comm **newcomm)
+{
+    return plait_comm_dup_with_info(comm, NULL, newcomm);
+}
+
+static int release_copy(void *copy)
+{
+    plait_object_release(copy);
+    return PLAIT_OK;
+}
+
+/* The copy is made at once, as the standard asks; only its context arrives later. */
+int plait_comm_idup_with_info(struct plait_comm *comm, struct plait_info *info,
+                              struct plait_comm **newcomm, int *request)
+{
+    struct plait_comm *copy;
+    int error = make_copy(comm, info, plait_comm_mint_context(), &copy);
+    if (error)
+        return error;
+    struct plait_schedule *schedule = plait_schedule_begin(comm, NULL);
+    if (schedule) {
+        plait_object_retain(&copy->object);
+        plait_context_add_share(schedule, comm, &copy->context);
+        plait_schedule_call(schedule, release_copy, &copy->object);
+    }
+    error =
+        schedule ? plait_schedule_run(schedule, PLAIT_FORM_NONBLOCKING, request) : PLAIT_ERR_NO_MEM;
+    if (error)
+        plait_attribute_delete_all(&copy->object, &copy->attributes);
+    return plait_context_deliver(error, copy, newcomm);
+}
+
+int plait_comm_idup(struct plait_comm *comm, struct plait_comm **newcomm, int *request)
+{
+    return plait_comm_idup_with_info(comm, NULL, newcomm, request);
+}
