@@ -7,15 +7,56 @@
 
 #include "base/constants.h"
 #include "base/object.h"
+#include "layout/element.h"
+#include "layout/shape.h"
+
+/* How many constructors deep a datatype may be. It bounds the stack that walking one takes. */
+#define PLAIT_DATATYPE_MAX_DEPTH 1000
 
 struct plait_attribute;
+
+/* A datatype that another is made of, and how many items of it one item holds. */
+struct plait_part {
+    struct plait_datatype *type;
+    int64_t count;
+};
+
+/* The lists in which MPI_Type_get_contents returns a constructor's numbers. */
+enum plait_argument_list {
+    PLAIT_LIST_INTEGERS,
+    PLAIT_LIST_ADDRESSES,
+    PLAIT_LIST_LARGE_COUNTS,
+    PLAIT_ARGUMENT_LISTS,
+};
 
 struct plait_datatype {
     struct plait_object object;
     int64_t size; /* bytes of data in one item */
     bool committed;
-    bool dense; /* committed, and any count of items is one run that starts at the buffer */
+    bool dense;  /* committed, and any count of items is one run that starts at the buffer */
+    bool marked; /* its bounds are explicit */
+    bool owns_name;
+    int alignment;
     int64_t lb, extent, true_lb, true_extent;
+    struct plait_shape shape;
+
+    /* The type signature: `parts` in order, down to basic elements, which have none. */
+    struct plait_part *parts;
+    int64_t part_count;
+    int64_t elements;               /* basic ones in one item */
+    int64_t external_size;          /* of one item in external32 */
+    struct plait_datatype *element; /* the one basic datatype in it, if there is only one */
+    struct plait_datatype *operand; /* the same, but taking a predefined pair as a whole */
+    enum plait_format format;       /* of a predefined datatype */
+    enum plait_family family;
+
+    /* How it was built. */
+    int combiner, depth;
+    int64_t *arguments; /* the lists, one after another */
+    int64_t argument_counts[PLAIT_ARGUMENT_LISTS];
+    struct plait_datatype *original; /* if set, the owner of the shape, parts and arguments */
+
+    const char *name;                   /* may be NULL */
     struct plait_attribute *attributes; /* kept by comm/attribute.c */
 };
 
@@ -24,6 +65,18 @@ PLAIT_INLINE struct plait_datatype *plait_datatype_find(int64_t handle)
 {
     return plait_object_find(handle, PLAIT_KIND_DATATYPE);
 }
+
+/* True also for the Fortran kinds that MPI_Type_create_f90_real and its like give. */
+PLAIT_INLINE bool plait_datatype_is_predefined(const struct plait_datatype *type)
+{
+    return type->depth == 0;
+}
+
+/* Frees what a derived datatype holds, and the datatype. It is their objects' `destroy`. */
+void plait_datatype_destroy(struct plait_object *object);
+
+/* Works out the totals of the type signature from `parts`, once they are known to fit. */
+void plait_datatype_sum_parts(struct plait_datatype *type);
 
 int plait_datatype_commit(struct plait_datatype **datatype);
 

@@ -22,7 +22,8 @@ struct plait_memory_access {
     /* The address of byte 0 until `unpin`. Pins may nest; nothing waits or calls back meanwhile. */
     char *(*pin)(struct plait_memory *memory);
     void (*unpin)(struct plait_memory *memory, char *address, int written);
-    /* For one long run, where they are cheaper than a pin. Never called while anything is pinned. */
+    /* For one long run, where they are cheaper than a pin. Never called while anything is pinned.
+     */
     void (*read)(struct plait_memory *memory, int64_t offset, void *to, int64_t bytes);
     void (*write)(struct plait_memory *memory, int64_t offset, const void *from, int64_t bytes);
 };
@@ -41,7 +42,7 @@ struct plait_section {
     int64_t element_size;
     int rank;
     struct plait_dimension {
-        int64_t extent, stride; /* the stride is in bytes, and may be negative */
+        int64_t extent, stride;           /* the stride is in bytes, and may be negative */
     } dimensions[PLAIT_SECTION_MAX_RANK]; /* the fastest first */
 };
 

@@ -95,7 +95,32 @@ void plait_view_pack(const struct plait_view *view, int64_t offset, void *to, in
 void plait_view_unpack(const struct plait_view *view, int64_t offset, const void *from,
                        int64_t bytes);
 
+/* Copies `bytes` from an offset in one view's stream to an offset in another's. */
+void plait_view_copy_at(const struct plait_view *from, int64_t from_offset,
+                        const struct plait_view *to, int64_t to_offset, int64_t bytes);
+
 /* Copies the first `bytes` of one view's stream into another's. */
 void plait_view_copy(const struct plait_view *from, const struct plait_view *to, int64_t bytes);
+
+/* Whether the datatype lies over ordinary addresses, which start from plait_view_origin. */
+PLAIT_INLINE bool plait_view_is_addressable(const struct plait_view *view)
+{
+    return !view->memory || view->memory->kind == PLAIT_MEMORY_HELD;
+}
+
+PLAIT_INLINE uintptr_t plait_view_origin(const struct plait_view *view)
+{
+    return (uintptr_t)view->base + (view->memory ? (uintptr_t)view->memory->address : 0);
+}
+
+/* The address of the stream, if it is one run of bytes that stay where they are. Else NULL. */
+PLAIT_INLINE char *plait_view_run(const struct plait_view *view)
+{
+    const struct plait_datatype *type = view->type;
+    if (!plait_view_is_addressable(view) || type->shape.node ||
+        (view->count > 1 && type->extent != type->size))
+        return NULL;
+    return (char *)(plait_view_origin(view) + (uintptr_t)type->shape.offset);
+}
 
 #endif

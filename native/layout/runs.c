@@ -1,0 +1,101 @@
+#include "layout/runs.h"
+
+#include <string.h>
+
+#include "base/compiler.h"
+
+enum {
+    FAR_STRIDE = 128, /* from here on, the processor's own prefetching falls behind */
+    RUNS_AHEAD = 16,
+    LONGEST_INLINE_RUN = 256,
+};
+
+/* How a run is copied. With a `width`, both are constants, so a copy is a few moves. */
+enum method {
+    EXACT,   /* one move of `width` */
+    OVERLAP, /* two, from either end */
+    LOOP,    /* as many as it takes */
+    CALL,
+};
+
+PLAIT_INLINE void copy_run(char *memory, char *stream, size_t length, bool unpack,
+                           enum method method, size_t width)
+{
+    char *to = unpack ? memory : stream;
+    const char *from = unpack ? stream : memory;
+    if (method == CALL) {
+        memcpy(to, from, length);
+        return;
+    }
+    memcpy(to, from, width);
+    if (method == LOOP)
+        for (size_t done = width; done + width < length; done += width)
+            memcpy(to + done, from + done, width);
+    if (method != EXACT)
+        memcpy(to + length - width, from + length - width, width);
+}
+
+PLAIT_INLINE void copy_runs(const struct plait_runs *runs, bool unpack, enum method method,
+                            size_t width)
+{
+    /* Copied out, since a store through a char pointer could change them for all we know. */
+    uintptr_t at = runs->at;
+    const uintptr_t stride = (uintptr_t)runs->stride;
+    const int64_t *offsets = runs->offsets;
+    const size_t length = (size_t)runs->length;
+    const int64_t count = runs->count, stream_stride = runs->stream_stride;
+    char *stream = runs->stream;
+
+    if (offsets) {
+        for (int64_t i = 0; i < count; i++)
+            copy_run((char *)(at + (uintptr_t)offsets[i]), stream + i * stream_stride, length,
+                     unpack, method, width);
+    } else if (runs->stride >= FAR_STRIDE || runs->stride <= -FAR_STRIDE) {
+        /* Prefetching runs on past the last run, where the next fragment usually starts. */
+        for (int64_t i = 0; i < count; i++, at += stride) {
+            __builtin_prefetch((char *)(at + RUNS_AHEAD * stride));
+            copy_run((char *)at, stream + i * stream_stride, length, unpack, method, width);
+        }
+    } else {
+#pragma GCC unroll 4
+        for (int64_t i = 0; i < count; i++, at += stride)
+            copy_run((char *)at, stream + i * stream_stride, length, unpack, method, width);
+    }
+}
+
+PLAIT_INLINE void copy_by_length(const struct plait_runs *runs, bool unpack)
+{
+    int64_t length = runs->length;
+    if (length == 8)
+        copy_runs(runs, unpack, EXACT, 8);
+    else if (length == 4)
+        copy_runs(runs, unpack, EXACT, 4);
+    else if (length == 16)
+        copy_runs(runs, unpack, EXACT, 16);
+    else if (length > LONGEST_INLINE_RUN)
+        copy_runs(runs, unpack, CALL, 0);
+    else if (length > 64)
+        copy_runs(runs, unpack, LOOP, 32);
+    else if (length > 32)
+        copy_runs(runs, unpack, OVERLAP, 32);
+    else if (length > 16)
+        copy_runs(runs, unpack, OVERLAP, 16);
+    else if (length > 8)
+        copy_runs(runs, unpack, OVERLAP, 8);
+    else if (length > 4)
+        copy_runs(runs, unpack, OVERLAP, 4);
+    else if (length > 1)
+        copy_runs(runs, unpack, OVERLAP, 2);
+    else
+        copy_runs(runs, unpack, EXACT, 1);
+}
+
+void plait_runs_pack(const struct plait_runs *runs)
+{
+    copy_by_length(runs, false);
+}
+
+void plait_runs_unpack(const struct plait_runs *runs)
+{
+    copy_by_length(runs, true);
+}
