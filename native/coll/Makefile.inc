@@ -1,0 +1,17 @@
+libplait_so_0_SOURCES += \
+	%D%/allgather.c \
+	%D%/allreduce.c \
+	%D%/alltoall.c \
+	%D%/barrier.c \
+	%D%/bcast.c \
+	%D%/check.c %D%/check.h \
+	%D%/coll.h \
+	%D%/decide.c %D%/decide.h \
+	%D%/gather_scatter.c \
+	%D%/neighbor.c \
+	%D%/reduce.c \
+	%D%/reduce_scatter.c \
+	%D%/scan.c \
+	%D%/split.c %D%/split.h \
+	%D%/steps.h \
+	%D%/tree.h

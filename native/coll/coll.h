@@ -13,6 +13,9 @@ struct plait_blocks {
     struct plait_ints counts, displacements, types;
 };
 
+/* Reads the parameters, and refuses an unknown algorithm. The runtime client must be running. */
+int plait_coll_start(void);
+
 int plait_coll_barrier(struct plait_comm *comm, enum plait_form form, int *request);
 int plait_coll_bcast(const struct plait_view *view, int root, struct plait_comm *comm,
                      enum plait_form form, int *request);

@@ -1,0 +1,210 @@
+/* All ranks get the same bits: either one rank computes an element and passes it on, or all apply
+ * the operation to the same operands in the same order. */
+#include "coll/check.h"
+#include "coll/decide.h"
+#include "coll/steps.h"
+
+/* Bounds the length of a schedule; segments grow instead. */
+#define MOST_SEGMENTS 256
+
+/* Recursive algorithms need a power of two of ranks, the core. The first 2 * `pairs` ranks pair up,
+ * and the odd one of each stands in the core for both. */
+struct core {
+    int levels, pairs;
+    int rank; /* in the core */
+    bool paired;
+};
+
+PLAIT_INLINE struct core find_core(const struct plait_comm *comm)
+{
+    int levels = plait_bit_length(comm->size) - 1, pairs = comm->size - (1 << levels);
+    bool paired = comm->rank < 2 * pairs;
+    return (struct core){levels, pairs, paired ? comm->rank >> 1 : comm->rank - pairs, paired};
+}
+
+PLAIT_INLINE int find_partner(const struct core *core, int level)
+{
+    int partner = core->rank ^ (1 << level);
+    return partner < core->pairs ? 2 * partner + 1 : partner + core->pairs;
+}
+
+/* The whole part of a rank outside the core. */
+static void delegate(struct plait_schedule *schedule, const struct plait_view *operand,
+                     const struct plait_view *result, int rank)
+{
+    plait_schedule_send(schedule, operand, rank + 1);
+    plait_schedule_fence(schedule);
+    plait_schedule_recv(schedule, result, rank + 1);
+}
+
+static void report_to_pair(struct plait_schedule *schedule, const struct plait_view *result,
+                           int rank)
+{
+    plait_schedule_fence(schedule);
+    plait_schedule_send(schedule, result, rank - 1);
+}
+
+/* log p rounds, and two more unless p is a power of two; n log p bytes. */
+static void recursive_doubling(struct plait_schedule *schedule, const struct plait_view *operand,
+                               const struct plait_view *result, const struct plait_comm *comm)
+{
+    int rank = comm->rank;
+    struct core core = find_core(comm);
+    if (core.paired && !(rank & 1)) {
+        delegate(schedule, operand, result, rank);
+        return;
+    }
+
+    struct plait_relay relay;
+    plait_relay_begin(&relay, schedule, operand, result, core.levels + core.paired);
+    if (core.paired)
+        plait_relay_extend(&relay, schedule, rank - 1, true);
+    for (int level = 0; level < core.levels; level++) {
+        int partner = find_partner(&core, level);
+        if (level > 0 || core.paired)
+            plait_schedule_fence(schedule);
+        plait_schedule_send(schedule, relay.current, partner);
+        plait_relay_extend(&relay, schedule, partner, partner < rank);
+    }
+    if (core.paired)
+        report_to_pair(schedule, result, rank);
+}
+
+static struct plait_view half(const struct plait_view *view, bool upper)
+{
+    int64_t lower = view->count / 2;
+    return upper ? plait_view_part(view, lower, view->count - lower)
+                 : plait_view_part(view, 0, lower);
+}
+
+/* A reduce-scatter by halving and an allgather by doubling: 2 log p rounds; 2n bytes, and 2n more
+ * unless p is a power of two. Nearest ranks meet first, which keeps the order of operands. */
+static void recursive_halving(struct plait_schedule *schedule, const struct plait_view *operand,
+                              const struct plait_view *result, const struct plait_comm *comm)
+{
+    int rank = comm->rank;
+    struct core core = find_core(comm);
+    if (core.paired && !(rank & 1)) {
+        delegate(schedule, operand, result, rank);
+        return;
+    }
+    if (core.paired) {
+        plait_schedule_recv_reduce(schedule, operand, result, rank - 1, true);
+        plait_schedule_fence(schedule);
+        operand = result;
+    }
+
+    struct plait_view shares[32]; /* the part of the result that is this rank's, by level */
+    shares[0] = *result;
+    for (int level = 0; level < core.levels; level++) {
+        int partner = find_partner(&core, level);
+        bool upper = partner < rank;
+        struct plait_view given = half(operand, !upper), kept = half(operand, upper);
+        shares[level + 1] = half(&shares[level], upper);
+        plait_schedule_send(schedule, &given, partner);
+        plait_schedule_recv_reduce(schedule, &kept, &shares[level + 1], partner, upper);
+        plait_schedule_fence(schedule);
+        operand = &shares[level + 1];
+    }
+    for (int level = core.levels - 1; level >= 0; level--) {
+        int partner = find_partner(&core, level);
+        struct plait_view missing = half(&shares[level], partner > rank);
+        plait_schedule_send(schedule, &shares[level + 1], partner);
+        plait_schedule_recv(schedule, &missing, partner);
+        if (level > 0)
+            plait_schedule_fence(schedule);
+    }
+    if (core.paired)
+        report_to_pair(schedule, result, rank);
+}
+
+/* A pairwise reduce-scatter and a direct allgather: p rounds; 2n bytes for any p. */
+static void pairwise(struct plait_schedule *schedule, const struct plait_view *operand,
+                     const struct plait_view *result, bool commutative,
+                     const struct plait_comm *comm)
+{
+    struct plait_split operands = plait_split_evenly(operand, comm->size);
+    struct plait_split results = plait_split_evenly(result, comm->size);
+    struct plait_view own = plait_split_block(&results, comm->rank);
+    plait_coll_reduce_scatter_pairwise(schedule, &operands, &own, commutative, comm);
+    plait_coll_allgather_direct(schedule, NULL, &results, comm);
+}
+
+/* Finishes one segment after another, so that a reduced block is sent while it is in the cache. */
+static void in_segments(struct plait_schedule *schedule, enum plait_algorithm algorithm,
+                        const struct plait_view *operand, const struct plait_view *result,
+                        const struct plait_op *op, const struct plait_comm *comm)
+{
+    int64_t count = (plait_view_bytes(result) / comm->size - 1) / plait_coll_segment_size + 1;
+    count = count < MOST_SEGMENTS ? count : MOST_SEGMENTS;
+    count = count < result->count ? count : result->count;
+    if (count < 1)
+        count = 1;
+
+    struct plait_split operands = plait_split_evenly(operand, (int)count);
+    struct plait_split results = plait_split_evenly(result, (int)count);
+    for (int i = 0; i < count; i++) {
+        struct plait_view in = plait_split_block(&operands, i);
+        struct plait_view out = plait_split_block(&results, i);
+        if (algorithm == PLAIT_ALGORITHM_PAIRWISE)
+            pairwise(schedule, &in, &out, op->commutative, comm);
+        else
+            recursive_halving(schedule, &in, &out, comm);
+    }
+}
+
+/* One round; (p - 1) n bytes, and every rank does the whole reduction. */
+static void direct(struct plait_schedule *schedule, const struct plait_view *operand,
+                   const struct plait_view *result, const struct plait_comm *comm)
+{
+    plait_coll_send_to_others(schedule, operand, comm);
+    plait_coll_reduce_arrivals(schedule, operand, result, comm);
+}
+
+/* Two rounds; 2 (p - 1) n bytes at rank 0, and 2n elsewhere. */
+static void flat(struct plait_schedule *schedule, const struct plait_view *operand,
+                 const struct plait_view *result, const struct plait_comm *comm)
+{
+    plait_coll_reduce_flat(schedule, operand, result, 0, comm);
+    if (operand == result)
+        plait_schedule_fence(schedule);
+    plait_coll_bcast_flat(schedule, result, 0, comm);
+}
+
+static void within_group(struct plait_schedule *schedule, const struct plait_view *operand,
+                         const struct plait_view *result, const struct plait_op *op,
+                         const struct plait_comm *comm)
+{
+    enum plait_algorithm algorithm =
+        plait_coll_decide(PLAIT_COLL_ALLREDUCE, comm, plait_view_bytes(result));
+    if (algorithm == PLAIT_ALGORITHM_RECURSIVE_DOUBLING || comm->size == 1)
+        recursive_doubling(schedule, operand, result, comm);
+    else if (algorithm == PLAIT_ALGORITHM_DIRECT)
+        direct(schedule, operand, result, comm);
+    else if (algorithm == PLAIT_ALGORITHM_FLAT)
+        flat(schedule, operand, result, comm);
+    else
+        in_segments(schedule, algorithm, operand, result, op, comm);
+}
+
+int plait_coll_allreduce(const struct plait_view *send, const struct plait_view *recv,
+                         struct plait_op *op, struct plait_comm *comm, enum plait_form form,
+                         int *request)
+{
+    if (plait_coll_is_in_place(send, comm))
+        send = recv;
+    int error = plait_coll_check_reduction(send, recv, op);
+    if (error)
+        return error;
+
+    struct plait_schedule *schedule = plait_schedule_begin(comm, op);
+    if (!schedule)
+        return PLAIT_ERR_NO_MEM;
+    if (comm->is_inter) {
+        plait_coll_reduce_across(schedule, send, recv, comm);
+        plait_coll_add_bcast(schedule, recv, 0, comm);
+    } else {
+        within_group(schedule, send, recv, op, comm);
+    }
+    return plait_schedule_run(schedule, form, request);
+}
