@@ -1,0 +1,21 @@
+/* One way of talking to a launcher. */
+#ifndef PLAIT_RUNTIME_CLIENT_BACKEND_H
+#define PLAIT_RUNTIME_CLIENT_BACKEND_H
+
+#include "runtime/client/client.h"
+
+/* What `start` returns if this process was not started in the back end's way. */
+enum { PLAIT_BACKEND_ABSENT = -1 };
+
+/* Every entry but `start` may be left out. */
+struct plait_backend {
+    int (*start)(struct plait_job *job, int *shared_memory);
+    void (*finish)(void);
+    void (*resume)(void);                         /* a start after a finish */
+    bool (*abort)(int status, const char *cause); /* true if the launcher will show the cause */
+};
+
+extern const struct plait_backend plait_backend_daemon, plait_backend_foreign,
+    plait_backend_singleton;
+
+#endif

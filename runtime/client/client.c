@@ -1,0 +1,86 @@
+#include "runtime/client/client.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdio_ext.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "base/log.h"
+#include "runtime/client/backend.h"
+
+/* Tried in this order. The last is never absent. */
+static const struct plait_backend *const backends[] = {
+    &plait_backend_daemon,
+    &plait_backend_foreign,
+    &plait_backend_singleton,
+};
+
+static const struct plait_backend *backend;
+static struct plait_job job;
+static int shared_memory = -1;
+static bool finished;
+
+int plait_client_start(void)
+{
+    if (backend) {
+        if (finished && backend->resume)
+            backend->resume();
+        finished = false;
+        return PLAIT_OK;
+    }
+    int error = PLAIT_BACKEND_ABSENT;
+    for (size_t i = 0; i < plait_countof(backends) && error == PLAIT_BACKEND_ABSENT; i++) {
+        error = backends[i]->start(&job, &shared_memory);
+        if (!error)
+            backend = backends[i];
+    }
+    return error;
+}
+
+const struct plait_job *plait_client_job(void)
+{
+    return &job;
+}
+
+int plait_client_locate(struct plait_name name, struct plait_place *out)
+{
+    if (name.job != job.self.name.job || name.rank < 0 || name.rank >= job.size)
+        return plait_fail(PLAIT_ERR_RANK,
+                          "rank %" PRId64 " of job %" PRIx64 " is unknown; this is job %" PRIx64
+                          " with ranks 0 to %d",
+                          name.rank, name.job, job.self.name.job, job.size - 1);
+    *out = (struct plait_place){.name = name, .host = job.self.host, .local_rank = (int)name.rank};
+    return PLAIT_OK;
+}
+
+int plait_client_shared_memory(void)
+{
+    return shared_memory;
+}
+
+void plait_client_finish(void)
+{
+    if (backend && !finished && backend->finish)
+        backend->finish();
+    finished = true;
+}
+
+_Noreturn void plait_client_abort(int status, const char *cause)
+{
+    /* Only eight bits reach the shell, and a failure must not turn into 0 on the way. */
+    int shown = status & 0xff ? status & 0xff : status != 0;
+    /* Joining may describe a fault of its own, in the place that `cause` points to. */
+    char kept[2 * PLAIT_MAX_ERROR_STRING];
+    snprintf(kept, sizeof kept, "%s", cause);
+
+    /* Another thread may hold the lock of stdin while it waits for input. */
+    __fsetlocking(stdin, FSETLOCKING_BYCALLER);
+    fflush(NULL);
+
+    if (!backend)
+        plait_client_start();
+    if (!backend || !backend->abort || !backend->abort(shown, kept))
+        plait_log("this process %s", kept);
+    _exit(shown);
+}

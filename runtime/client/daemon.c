@@ -1,0 +1,115 @@
+/* The back end for ranks that mpirun started. */
+#include <errno.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "runtime/client/backend.h"
+#include "runtime/wire/contact.h"
+#include "runtime/wire/link.h"
+
+/* Open for as long as the process lives: its closing tells the daemon of the end. */
+static int connection = -1;
+
+/* A forked child is not the rank, and must not hide the rank's end. */
+static void disconnect(void)
+{
+    if (connection >= 0)
+        close(connection);
+    connection = -1;
+}
+
+static int ask_to_join(const struct plait_contact *contact, struct plait_frame *answer, int *memory)
+{
+    if (plait_link_peer(connection) < 0)
+        return plait_fail(PLAIT_ERR_OTHER, "the mpirun that started rank %d is another user's",
+                          contact->rank);
+    struct plait_frame hello = {.type = PLAIT_FRAME_HELLO, .rank = contact->rank};
+    memcpy(hello.secret, contact->secret, sizeof hello.secret);
+    struct plait_link link = {.socket = connection};
+    enum plait_decoded result = plait_link_send(connection, &hello, -1)
+                                    ? plait_link_receive(&link, answer, memory)
+                                    : PLAIT_DECODED_GARBAGE;
+    if (result == PLAIT_DECODED_OTHER_VERSION)
+        return plait_fail(PLAIT_ERR_OTHER, "mpirun and this program's library are of different "
+                                           "versions of Plait; use both from one installation");
+    if (result != PLAIT_DECODED_FRAME)
+        return plait_fail(PLAIT_ERR_OTHER, "mpirun hung up on rank %d", contact->rank);
+    if (answer->type == PLAIT_FRAME_ALONE)
+        return PLAIT_OK;
+    if (answer->type != PLAIT_FRAME_WELCOME)
+        return plait_fail(PLAIT_ERR_OTHER, "mpirun refused rank %d: %s", contact->rank,
+                          answer->text);
+    if (*memory < 0)
+        return plait_fail(PLAIT_ERR_OTHER, "no descriptor is free for the job's shared memory; "
+                                           "raise the limit with ulimit -n");
+    return PLAIT_OK;
+}
+
+static int daemon_start(struct plait_job *job, int *shared_memory)
+{
+    const char *text = getenv(PLAIT_CONTACT_VARIABLE);
+    if (!text)
+        return PLAIT_BACKEND_ABSENT;
+    struct plait_contact contact;
+    if (!plait_contact_parse(text, &contact))
+        return plait_fail(PLAIT_ERR_OTHER, PLAIT_CONTACT_VARIABLE
+                          " is not as mpirun sets it; unset it to run without mpirun");
+    connection = plait_link_connect(contact.address);
+    if (connection < 0)
+        return plait_fail(PLAIT_ERR_OTHER,
+                          "rank %d cannot reach mpirun (%s): it has ended, or runs in another "
+                          "network namespace",
+                          contact.rank, strerror(errno));
+
+    struct plait_frame answer;
+    int error = ask_to_join(&contact, &answer, shared_memory);
+    if (error || answer.type == PLAIT_FRAME_ALONE) {
+        disconnect();
+        return error ? error : plait_backend_singleton.start(job, shared_memory);
+    }
+    pthread_atfork(NULL, NULL, disconnect);
+    *job = (struct plait_job){
+        .self = {.name = {answer.job, contact.rank},
+                 .host = answer.host,
+                 .local_rank = answer.local_rank},
+        .size = answer.size,
+        .local_size = answer.local_size,
+        .appnum = answer.appnum,
+        .universe_size = answer.universe_size,
+        .crowded = answer.crowded != 0,
+    };
+    return PLAIT_OK;
+}
+
+static bool tell(const struct plait_frame *frame)
+{
+    return connection >= 0 && plait_link_send(connection, frame, -1);
+}
+
+static void daemon_finish(void)
+{
+    tell(&(struct plait_frame){.type = PLAIT_FRAME_FINISH});
+}
+
+static void daemon_resume(void)
+{
+    tell(&(struct plait_frame){.type = PLAIT_FRAME_RESUME});
+}
+
+static bool daemon_abort(int status, const char *cause)
+{
+    struct plait_frame frame = {.type = PLAIT_FRAME_ABORT, .status = status};
+    snprintf(frame.text, sizeof frame.text, "%s", cause);
+    return tell(&frame);
+}
+
+const struct plait_backend plait_backend_daemon = {
+    .start = daemon_start,
+    .finish = daemon_finish,
+    .resume = daemon_resume,
+    .abort = daemon_abort,
+};

@@ -1,0 +1,28 @@
+/* What a rank needs to reach its daemon. It travels in the environment, which other users cannot
+ * read, and never on a command line, which they can. */
+#ifndef PLAIT_RUNTIME_WIRE_CONTACT_H
+#define PLAIT_RUNTIME_WIRE_CONTACT_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "runtime/wire/frame.h"
+
+#define PLAIT_CONTACT_VARIABLE "PLAIT_CONTACT"
+
+enum { PLAIT_CONTACT_TEXT = 64 };
+
+struct plait_contact {
+    uint64_t address; /* names the daemon's socket */
+    unsigned char secret[PLAIT_WIRE_SECRET];
+    int rank;
+};
+
+/* "address:secret:rank", the first two in hexadecimal. */
+void plait_contact_format(const struct plait_contact *contact, char out[PLAIT_CONTACT_TEXT]);
+bool plait_contact_parse(const char *text, struct plait_contact *out);
+
+/* Takes the same time wherever the secrets differ. */
+bool plait_contact_admits(const struct plait_contact *contact, const unsigned char *secret);
+
+#endif
