@@ -16,7 +16,8 @@ union control {
 static int open_socket(uint64_t address, bool listener)
 {
     struct sockaddr_un name = {.sun_family = AF_UNIX};
-    int length = snprintf(name.sun_path + 1, sizeof name.sun_path - 1, "plait-%016" PRIx64, address);
+    int length =
+        snprintf(name.sun_path + 1, sizeof name.sun_path - 1, "plait-%016" PRIx64, address);
     socklen_t size = offsetof(struct sockaddr_un, sun_path) + 1 + length;
     int made = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | (listener ? SOCK_NONBLOCK : 0), 0);
     if (made < 0)

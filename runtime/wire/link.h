@@ -24,7 +24,8 @@ pid_t plait_link_peer(int socket);
 bool plait_link_send(int socket, const struct plait_frame *frame, int descriptor);
 
 /* Takes the next frame. A part means that a socket that does not block has no more for now; a
- * closed link counts as garbage. A descriptor that came along is stored if `descriptor` is given. */
+ * closed link counts as garbage. A descriptor that came along is stored if `descriptor` is given.
+ */
 enum plait_decoded plait_link_receive(struct plait_link *link, struct plait_frame *out,
                                       int *descriptor);
 

@@ -1,0 +1,10 @@
+#ifndef PLAIT_RUNTIME_LAUNCH_JAVA_H
+#define PLAIT_RUNTIME_LAUNCH_JAVA_H
+
+#include "runtime/daemon/daemon.h"
+
+/* If the program is `java`, lets it find the package mpi, whose jar is in the folder `libraries`.
+ */
+void plait_java_extend(struct plait_app *app, const char *libraries);
+
+#endif

@@ -1,0 +1,237 @@
+#include "runtime/launch/options.h"
+
+#include <ctype.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/param.h"
+#include "base/suggest.h"
+#include "runtime/place/place.h"
+
+enum action {
+    COUNT,
+    EXPORT,
+    DIRECTORY,
+    HOST,
+    MCA,
+    PARAM,
+    INPUT,
+    TIMEOUT,
+    QUIET,
+    HELP,
+    VERSION,
+    NONE
+};
+
+static const struct option {
+    const char *names[4];
+    const char *values; /* one word for each value that it takes */
+    enum action action;
+    enum plait_param param; /* that PARAM sets */
+    const char *help;
+} table[] = {
+    {{"n", "np", "c"}, "COUNT", COUNT, 0, "Ranks of this program; by default one per core."},
+    {{"x"}, "NAME[=VALUE]", EXPORT, 0, "Set a variable for this program."},
+    {{"wdir", "wd"}, "FOLDER", DIRECTORY, 0, "Run this program in that folder."},
+    {{"host", "H", "hosts"}, "NAME[:SLOTS]", HOST, 0, "This host, and how many ranks it may have."},
+    {{"mca", "gmca"}, "NAME VALUE", MCA, 0, "Set a parameter; plait_info lists them."},
+    {{"bind-to"},
+     "WHAT",
+     PARAM,
+     PLAIT_PARAM_hwloc_base_binding_policy,
+     "none (default), core or hwthread[:overload-allowed]."},
+    {{"report-bindings"},
+     "",
+     PARAM,
+     PLAIT_PARAM_hwloc_base_report_bindings,
+     "Show what each rank is bound to."},
+    {{"use-hwthread-cpus"},
+     "",
+     PARAM,
+     PLAIT_PARAM_hwloc_base_use_hwthreads_as_cpus,
+     "Without -n, start one rank per hardware thread."},
+    {{"oversubscribe"},
+     "",
+     PARAM,
+     PLAIT_PARAM_rmaps_base_oversubscribe,
+     "Allow more ranks than slots, and shared bindings."},
+    {{"tag-output"}, "", PARAM, PLAIT_PARAM_orte_tag_output, "Start each line with its rank."},
+    {{"stdin"}, "RANK|none", INPUT, 0, "Who reads standard input; by default rank 0."},
+    {{"timeout"}, "SECONDS", TIMEOUT, 0, "End the job after that time, with status 110."},
+    {{"allow-run-as-root"}, "", NONE, 0, "Accepted; root needs no flag."},
+    {{"q", "quiet"}, "", QUIET, 0, "Do not say why a job failed."},
+    {{"h", "help"}, "", HELP, 0, "Show this text."},
+    {{"V", "version"}, "", VERSION, 0, "Show the version."},
+};
+
+static const char *dashes(const char *name)
+{
+    return strlen(name) == 1 || strcmp(name, "np") == 0 ? "-" : "--";
+}
+
+void plait_options_show_help(void)
+{
+    puts("Usage: mpirun [OPTION...] PROGRAM [ARGUMENT...] [: [OPTION...] PROGRAM ...]...\n"
+         "Runs the ranks of an MPI job on this host. Options take one dash or two.\n");
+    for (const struct option *option = table; option < table + plait_countof(table); option++) {
+        int width = 0;
+        for (const char *const *name = option->names; *name; name++)
+            width += printf("%s%s%s", width ? ", " : "  ", dashes(*name), *name);
+        width += printf(" %s", option->values);
+        printf("%*s%s\n", width < 36 ? 36 - width : 1, "", option->help);
+    }
+}
+
+int plait_options_number(const char *what, const char *text, int minimum, int maximum, int *out)
+{
+    char *end;
+    long long value = strtoll(text, &end, 10);
+    if (!isdigit((unsigned char)*text) || *end || value < minimum || value > maximum)
+        return plait_fail(PLAIT_ERR_ARG, "%s is '%.100s'; it takes a number from %d to %d", what,
+                          text, minimum, maximum);
+    *out = (int)value;
+    return PLAIT_OK;
+}
+
+static int find_option(const char *typed, const struct option **out)
+{
+    struct plait_suggestion suggestion = {.typed = typed + (typed[1] == '-' ? 2 : 1)};
+    for (const struct option *option = table; option < table + plait_countof(table); option++) {
+        for (const char *const *name = option->names; *name; name++) {
+            if (strcmp(*name, suggestion.typed) == 0) {
+                *out = option;
+                return PLAIT_OK;
+            }
+            plait_suggest(&suggestion, *name);
+        }
+    }
+    if (suggestion.best)
+        return plait_fail(PLAIT_ERR_ARG, "there is no option %.100s; did you mean %s%s?", typed,
+                          dashes(suggestion.best), suggestion.best);
+    return plait_fail(PLAIT_ERR_ARG, "there is no option %.100s; mpirun --help lists them", typed);
+}
+
+static int apply(const struct option *option, const char *typed, const char *const values[2],
+                 struct plait_options *options)
+{
+    struct plait_program *program = &options->programs[options->program_count - 1];
+    switch (option->action) {
+    case COUNT:
+        return plait_options_number(typed, values[0], 1, PLAIT_MAX_RANKS_PER_HOST, &program->count);
+    case EXPORT:
+        if (!*values[0] || *values[0] == '=')
+            return plait_fail(PLAIT_ERR_ARG, "-x is '%.100s'; it takes NAME or NAME=VALUE",
+                              values[0]);
+        plait_words_append(&program->exports, values[0]);
+        break;
+    case DIRECTORY:
+        program->directory = values[0];
+        break;
+    case HOST:
+        plait_words_append(&options->hosts, values[0]);
+        break;
+    case MCA:
+        return plait_param_set(values[0], values[1]);
+    case PARAM:
+        return plait_param_set(plait_param_row(option->param)->name,
+                               *option->values ? values[0] : "true");
+    case INPUT:
+        options->input_rank = -1;
+        if (strcmp(values[0], "none") != 0 &&
+            plait_options_number(typed, values[0], 0, INT_MAX, &options->input_rank))
+            return plait_fail(PLAIT_ERR_ARG, "%s is '%.100s'; it takes one rank, or none", typed,
+                              values[0]);
+        break;
+    case TIMEOUT:
+        return plait_options_number(typed, values[0], 0, INT_MAX, &options->timeout);
+    case QUIET:
+        options->quiet = true;
+        break;
+    case HELP:
+        options->help = true;
+        break;
+    case VERSION:
+        options->version = true;
+        break;
+    case NONE:
+        break;
+    }
+    return PLAIT_OK;
+}
+
+/* Reads the option at `*words` with its values, and moves past them. */
+static int take_option(char ***words, struct plait_options *options)
+{
+    const char *word = *(*words)++, *attached = strchr(word, '=');
+    char typed[128];
+    snprintf(typed, sizeof typed, "%.*s", (int)strcspn(word, "="), word);
+    const struct option *option;
+    int error = find_option(typed, &option);
+    if (error)
+        return error;
+
+    int wanted = !*option->values ? 0 : strchr(option->values, ' ') ? 2 : 1, count = 0;
+    const char *values[2] = {"", ""};
+    if (attached)
+        values[count++] = attached + 1;
+    if (count > wanted)
+        return plait_fail(PLAIT_ERR_ARG, "%s takes no value", typed);
+    while (count < wanted && **words)
+        values[count++] = *(*words)++;
+    if (count < wanted)
+        return plait_fail(PLAIT_ERR_ARG, "%s must be followed by %s", typed, option->values);
+    return apply(option, typed, values, options);
+}
+
+/* Reads up to the next colon or the end. */
+static int take_program(char ***words, struct plait_options *options)
+{
+    options->programs = plait_must(
+        reallocarray(options->programs, options->program_count + 1, sizeof *options->programs));
+    struct plait_program *program = &options->programs[options->program_count++];
+    *program = (struct plait_program){0};
+
+    while (**words && ***words == '-') {
+        if (strcmp(**words, "--") == 0) {
+            ++*words;
+            break;
+        }
+        int error = take_option(words, options);
+        if (error || options->help || options->version)
+            return error;
+    }
+    for (; **words && strcmp(**words, ":") != 0; ++*words)
+        plait_words_append(&program->arguments, **words);
+    if (!program->arguments.count)
+        return plait_fail(PLAIT_ERR_ARG, "no program is named%s; see mpirun --help",
+                          options->program_count > 1 ? " after ':'" : "");
+    return PLAIT_OK;
+}
+
+int plait_options_parse(char **words, struct plait_options *options)
+{
+    *options = (struct plait_options){.timeout = -1};
+    int error = take_program(&words, options);
+    while (!error && *words && !options->help && !options->version) {
+        words++;
+        error = take_program(&words, options);
+    }
+    if (error || options->timeout >= 0 || options->help || options->version)
+        return error;
+    const char *timeout = getenv("MPIEXEC_TIMEOUT");
+    return plait_options_number("MPIEXEC_TIMEOUT", timeout && *timeout ? timeout : "0", 0, INT_MAX,
+                                &options->timeout);
+}
+
+void plait_options_release(struct plait_options *options)
+{
+    for (int i = 0; i < options->program_count; i++) {
+        plait_words_clear(&options->programs[i].exports);
+        plait_words_clear(&options->programs[i].arguments);
+    }
+    free(options->programs);
+    plait_words_clear(&options->hosts);
+}
