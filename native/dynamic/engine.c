@@ -4,7 +4,7 @@
 #include "base/lock.h"
 #include "base/log.h"
 #include "base/param.h"
-#include "coll/schedule.h"
+#include "coll/coll.h"
 #include "comm/attribute.h"
 #include "p2p/p2p.h"
 #include "runtime/client/client.h"
@@ -31,7 +31,8 @@ static int open_engine(void)
     const struct plait_job *job = plait_client_job();
     plait_log_set_rank((int)job->self.name.rank);
     predefine_attributes(job);
-    return plait_p2p_start();
+    error = plait_coll_start();
+    return error ? error : plait_p2p_start();
 }
 
 int plait_engine_start(int thread_level)
