@@ -13,9 +13,9 @@ struct keyval {
 };
 
 struct value {
-    enum plait_attribute_form form;
     intptr_t wide;
     int narrow; /* what C is pointed at, if the form is PLAIT_ATTRIBUTE_INTEGER */
+    enum plait_attribute_form form;
 };
 
 /* Lists have the newest first. */
@@ -32,8 +32,8 @@ static struct value predefined[LAST_PREDEFINED - FIRST_PREDEFINED + 1];
 
 static struct value make_value(intptr_t number, enum plait_attribute_form form)
 {
-    return (struct value){form, form == PLAIT_ATTRIBUTE_INTEGER ? (int)number : number,
-                          (int)number};
+    int narrow = (int)number;
+    return (struct value){form == PLAIT_ATTRIBUTE_INTEGER ? narrow : number, narrow, form};
 }
 
 static intptr_t read_value(const struct value *value, enum plait_attribute_form form)
@@ -237,6 +237,8 @@ static int copy_one(const struct plait_object *owner, const struct plait_attribu
 {
     struct keyval *key = attribute->key;
     const struct plait_keyval_callbacks *callbacks = &key->callbacks;
+    if (!callbacks->copy)
+        return PLAIT_OK;
     if (callbacks->copy == plait_keyval_dup_fn) /* keeps the form that the value was set in */
         return push(to, key, attribute->value);
     intptr_t copy = 0;
@@ -264,8 +266,7 @@ int plait_attribute_copy_all(const struct plait_object *owner, struct plait_attr
     struct plait_attribute *due = NULL; /* the keys to copy, oldest first */
     int error = PLAIT_OK;
     for (const struct plait_attribute *each = *from; each && !error; each = each->next)
-        if (each->key->callbacks.copy)
-            error = push(&due, each->key, each->value);
+        error = push(&due, each->key, each->value);
     for (; due; drop(&due, due)) {
         const struct plait_attribute *attribute = *find_link(from, due->key);
         if (attribute && !error)

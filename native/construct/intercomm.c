@@ -148,10 +148,10 @@ static int agree_on_merge(struct plait_comm *intercomm, int highs[2], uint64_t *
     struct plait_schedule *schedule = plait_schedule_begin(intercomm, NULL);
     if (!schedule)
         return PLAIT_ERR_NO_MEM;
-    struct plait_view both = plait_view_make(highs, 2, PLAIT_INT);
+    struct plait_view both = plait_view_of_bytes(highs, 2 * sizeof *highs);
     if (intercomm->rank == 0) {
-        struct plait_view ours = plait_view_part(&both, 0, 1),
-                          theirs = plait_view_part(&both, 1, 1);
+        struct plait_view ours = plait_view_of_bytes(&highs[0], sizeof *highs);
+        struct plait_view theirs = plait_view_of_bytes(&highs[1], sizeof *highs);
         plait_schedule_recv(schedule, &theirs, 0);
         plait_schedule_send(schedule, &ours, 0);
     }

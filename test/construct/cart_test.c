@@ -48,7 +48,7 @@ static void test_subgrid(MPI_Comm grid, int mask)
 {
     int remain[MOST_DIMS], kept = 0, got_dims[MOST_DIMS], got_periods[MOST_DIMS], coords[MOST_DIMS];
     struct members members = {0};
-    for (int i = 0; i < ndims; i++)
+    for (int i = 0; i < MOST_DIMS; i++)
         remain[i] = mask & (1 << i);
     for (int other = 0; other < size_of(grid); other++) {
         int apart = 0;
