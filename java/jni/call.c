@@ -1,0 +1,165 @@
+#include "java/jni/call.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "comm/errhandler.h"
+#include "runtime/client/client.h"
+
+struct java_state plait_java;
+
+/* The look-ups leave the first failure pending, which fails the loading of the library. */
+static jclass find_class(JNIEnv *env, const char *name)
+{
+    return (*env)->ExceptionCheck(env) ? NULL : (*env)->FindClass(env, name);
+}
+
+static jfieldID find_field(JNIEnv *env, jclass owner, const char *name, const char *type)
+{
+    return (*env)->ExceptionCheck(env) ? NULL : (*env)->GetFieldID(env, owner, name, type);
+}
+
+static jmethodID find_method(JNIEnv *env, jclass owner, const char *name, const char *type)
+{
+    return (*env)->ExceptionCheck(env) ? NULL : (*env)->GetMethodID(env, owner, name, type);
+}
+
+JNIEXPORT jint JNICALL JNI_OnLoad(JavaVM *vm, void *reserved)
+{
+    (void)reserved;
+    plait_java.vm = vm;
+    JNIEnv *env = plait_java_env();
+
+    jclass exception = find_class(env, "mpi/MPIException");
+    plait_java.exception_new = find_method(env, exception, "<init>", "(I[B)V");
+
+    jclass reduction = find_class(env, "mpi/Reduction");
+    plait_java.reduction_apply = find_method(env, reduction, "apply", "([B[BI)V");
+    plait_java.reduction_commute = find_field(env, reduction, "commute", "Z");
+    plait_java.reduction_failure = find_field(env, reduction, "failure", "Ljava/lang/Throwable;");
+
+    /* JNI's own GetDirectBufferAddress reads this field, after a test that costs ten times more. */
+    jclass buffer = find_class(env, "java/nio/Buffer");
+    plait_java.buffer_address = find_field(env, buffer, "address", "J");
+    plait_java.buffer_base = find_method(env, buffer, "base", "()Ljava/lang/Object;");
+
+    jclass view = find_class(env, "mpi/View");
+    plait_java.view_holder = find_field(env, view, "holder", "Ljava/lang/Object;");
+    plait_java.view_storage = find_field(env, view, "storage", "I");
+    plait_java.view_offset = find_field(env, view, "offset", "I");
+    plait_java.view_length = find_field(env, view, "length", "I");
+    plait_java.view_count = find_field(env, view, "count", "I");
+    plait_java.view_type = find_field(env, view, "type", "I");
+    plait_java.view_blocks = find_field(env, view, "blocks", "[I");
+    plait_java.view_block_count = find_field(env, view, "blockCount", "I");
+
+    if (!(*env)->ExceptionCheck(env))
+        plait_java.exception = (*env)->NewGlobalRef(env, exception);
+    return plait_java.exception ? JNI_VERSION_10 : JNI_ERR;
+}
+
+JNIEnv *plait_java_env(void)
+{
+    JavaVM *vm = plait_java.vm;
+    void *env;
+    if (plait_unlikely((*vm)->GetEnv(vm, &env, JNI_VERSION_10) != JNI_OK) &&
+        (*vm)->AttachCurrentThreadAsDaemon(vm, &env, NULL) != JNI_OK)
+        plait_client_abort(1, "had to reach a Java buffer from a thread that the JVM refused");
+    return env;
+}
+
+int plait_java_refuse_now(enum java_need need)
+{
+    if (need == JAVA_PROGRESS && plait_java.in_user_function)
+        return plait_fail(PLAIT_ERR_OTHER, "a user function may not communicate");
+    return plait_fail(PLAIT_ERR_OTHER, "it cannot be used %s",
+                      plait_phase == PLAIT_PHASE_NEW ? "before MPI.Init; call that first"
+                                                     : "after MPI.Finalize");
+}
+
+static int *borrow(struct java_call *call, jintArray array, bool written)
+{
+    if (!array || call->error)
+        return NULL;
+    int length = java_length(call->env, array);
+    bool on_heap = length > JAVA_STACK_INTS - call->stack_used;
+    int *copy = on_heap ? malloc(length * sizeof *copy) : call->stack + call->stack_used;
+    if (!copy) {
+        call->error = plait_fail(PLAIT_ERR_NO_MEM, "no memory for an array of %d ints", length);
+        return NULL;
+    }
+    call->stack_used += on_heap ? 0 : length;
+    call->arrays[call->array_count++] =
+        (struct java_array){written ? array : NULL, copy, length, on_heap};
+    (*call->env)->GetIntArrayRegion(call->env, array, 0, length, copy);
+    return copy;
+}
+
+int *plait_java_ints(struct java_call *call, jintArray array)
+{
+    return borrow(call, array, false);
+}
+
+int *plait_java_ints_out(struct java_call *call, jintArray array)
+{
+    return borrow(call, array, true);
+}
+
+void plait_java_return_arrays(struct java_call *call)
+{
+    for (int i = 0; i < call->array_count; i++) {
+        const struct java_array *array = &call->arrays[i];
+        if (array->written)
+            (*call->env)
+                ->SetIntArrayRegion(call->env, array->written, 0, array->length, array->copy);
+        if (array->on_heap)
+            free(array->copy);
+    }
+}
+
+char *plait_java_text(struct java_call *call, jbyteArray bytes)
+{
+    if (call->error)
+        return NULL;
+    int length = java_length(call->env, bytes);
+    char *text = malloc(length);
+    if (text)
+        (*call->env)->GetByteArrayRegion(call->env, bytes, 0, length, (jbyte *)text);
+    else
+        call->error = plait_fail(PLAIT_ERR_NO_MEM, "no memory for a text of %d bytes", length);
+    return text;
+}
+
+static jbyteArray new_bytes(JNIEnv *env, const char *text)
+{
+    jsize length = (jsize)strlen(text);
+    jbyteArray bytes = (*env)->NewByteArray(env, length);
+    if (bytes)
+        (*env)->SetByteArrayRegion(env, bytes, 0, length, (const jbyte *)text);
+    return bytes;
+}
+
+jbyteArray plait_java_bytes(struct java_call *call, const char *text)
+{
+    return call->error || !text ? NULL : new_bytes(call->env, text);
+}
+
+/* While MPI is not running there is no error handler: C's faults are fatal, and Java's throw. */
+void plait_java_raise(struct java_call *call)
+{
+    if (plait_phase == PLAIT_PHASE_RUNNING)
+        plait_errhandler_raise(call->comm, call->procedure, call->error);
+    else
+        plait_error_describe(call->error, "%s: %s", call->procedure, plait_error_text());
+}
+
+void plait_java_throw(JNIEnv *env, int error)
+{
+    /* If either object cannot be made, the JVM's own error is pending instead. */
+    jbyteArray text = new_bytes(env, plait_error_text());
+    jobject exception =
+        text ? (*env)->NewObject(env, plait_java.exception, plait_java.exception_new, error, text)
+             : NULL;
+    if (exception)
+        (*env)->Throw(env, exception);
+}

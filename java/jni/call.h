@@ -1,0 +1,172 @@
+/* What every native method does around its call into the engine: take the lock, find objects,
+ * borrow arrays, and turn a fault into an exception. After a fault the steps do nothing, so a
+ * method reads straight through. Only java_end throws: the engine may call back into the JVM, which
+ * it must not do with an exception pending. */
+#ifndef PLAIT_JAVA_CALL_H
+#define PLAIT_JAVA_CALL_H
+
+#include <jni.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/error.h"
+#include "base/lock.h"
+#include "comm/comm.h"
+#include "mpi_Native.h"
+
+#define JAVA_NATIVE(type, name, ...)                                                               \
+    JNIEXPORT type JNICALL Java_mpi_Native_##name(                                                 \
+        JNIEnv *env __attribute__((unused)), jclass owner __attribute__((unused)), ##__VA_ARGS__)
+
+/* Names the call's procedure, and evaluates the engine's function unless there is a fault. */
+#define JAVA_RUN(call, name, function)                                                             \
+    ((call)->procedure = (name), (call)->error = (call)->error ? (call)->error : (function))
+
+/* The handle of an object that the engine gave, which is NULL for the null handle. */
+#define JAVA_HANDLE(given, null) ((given) ? (given)->object.index : (null))
+
+/* When a procedure may be called. */
+enum java_need {
+    JAVA_ANY_TIME,
+    JAVA_RUNNING,
+    JAVA_PROGRESS, /* running, and not from a user function, which progress has called */
+};
+
+enum { JAVA_MOST_ARRAYS = 4, JAVA_STACK_INTS = 256 };
+
+struct java_call {
+    JNIEnv *env;
+    const char *procedure;
+    /* These two are held, since another thread may free them while this one waits. */
+    struct plait_comm *comm;
+    struct plait_object *other;
+    int error;
+    int array_count, stack_used;
+    struct java_array {
+        jintArray written; /* NULL if it is only read */
+        int *copy;
+        int length;
+        bool on_heap;
+    } arrays[JAVA_MOST_ARRAYS];
+    int stack[JAVA_STACK_INTS];
+};
+
+/* What JNI_OnLoad has looked up, and the state that the engine's lock guards. */
+struct java_state {
+    int calls; /* in progress, on all threads */
+    bool in_user_function;
+    bool finalizing; /* it waits, so other threads get the lock meanwhile */
+    JavaVM *vm;
+    jclass exception;
+    jmethodID exception_new, reduction_apply, buffer_base;
+    jfieldID reduction_commute, reduction_failure, buffer_address;
+    jfieldID view_holder, view_storage, view_offset, view_length, view_count, view_type;
+    jfieldID view_blocks, view_block_count;
+};
+
+extern struct java_state plait_java;
+
+/* This thread's, for callbacks: whichever thread drives progress runs them. */
+JNIEnv *plait_java_env(void);
+
+int plait_java_refuse_now(enum java_need need) PLAIT_COLD;
+void plait_java_return_arrays(struct java_call *call);
+void plait_java_raise(struct java_call *call) PLAIT_COLD;
+void plait_java_throw(JNIEnv *env, int error) PLAIT_COLD;
+
+/* A copy of an array that lasts until java_end, or NULL for null. The second is copied back. */
+int *plait_java_ints(struct java_call *call, jintArray array);
+int *plait_java_ints_out(struct java_call *call, jintArray array);
+
+/* Text that Native.bytes made, which the caller frees. */
+char *plait_java_text(struct java_call *call, jbyteArray bytes);
+
+/* For after java_end. NULL if that threw, or if `text` is. */
+jbyteArray plait_java_bytes(struct java_call *call, const char *text);
+
+PLAIT_INLINE int java_length(JNIEnv *env, jarray array)
+{
+    return array ? (*env)->GetArrayLength(env, array) : 0;
+}
+
+PLAIT_INLINE void *java_find(struct java_call *call, int handle, enum plait_kind kind,
+                             const char *argument)
+{
+    void *object = plait_object_find(handle, kind);
+    if (plait_unlikely(!object) && !call->error)
+        call->error = plait_object_refuse(handle, kind, argument);
+    return object;
+}
+
+/* Like java_find, for the one object besides its communicator that a call has while it waits. */
+PLAIT_INLINE void *java_hold(struct java_call *call, int handle, enum plait_kind kind,
+                             const char *argument)
+{
+    call->other = java_find(call, handle, kind, argument);
+    if (call->other)
+        plait_object_retain(call->other);
+    return call->other;
+}
+
+/* An info argument that may be MPI_INFO_NULL. */
+PLAIT_INLINE struct plait_info *java_hints(struct java_call *call, int handle)
+{
+    return handle == PLAIT_INFO_NULL ? NULL : java_hold(call, handle, PLAIT_KIND_INFO, "info");
+}
+
+/* The lock is taken at every thread level, since any Java thread may call. */
+PLAIT_INLINE void java_begin(struct java_call *call, JNIEnv *env, enum java_need need)
+{
+    plait_lock_acquire();
+    plait_java.calls++;
+    call->env = env;
+    call->procedure = "mpi.Native";
+    call->comm = NULL;
+    call->other = NULL;
+    call->error = call->array_count = call->stack_used = 0;
+    if (plait_unlikely((need != JAVA_ANY_TIME &&
+                        (plait_phase != PLAIT_PHASE_RUNNING || plait_java.finalizing)) ||
+                       (need == JAVA_PROGRESS && plait_java.in_user_function)))
+        call->error = plait_java_refuse_now(need);
+}
+
+/* Makes `handle` the communicator of the call, whose error handler gets its fault. */
+PLAIT_INLINE struct plait_comm *java_use_comm(struct java_call *call, int handle)
+{
+    call->comm = java_find(call, handle, PLAIT_KIND_COMM, "comm");
+    if (plait_likely(call->comm))
+        plait_object_retain(&call->comm->object);
+    return call->comm;
+}
+
+PLAIT_INLINE struct plait_comm *java_begin_on(struct java_call *call, JNIEnv *env,
+                                              enum java_need need, int comm)
+{
+    java_begin(call, env, need);
+    return java_use_comm(call, comm);
+}
+
+/* Returns `result`, which is thus computed under the lock. */
+PLAIT_INLINE int java_end(struct java_call *call, int result)
+{
+    if (call->array_count)
+        plait_java_return_arrays(call);
+    if (plait_unlikely(call->error))
+        plait_java_raise(call);
+    if (call->comm)
+        plait_object_release(&call->comm->object);
+    if (call->other)
+        plait_object_release(call->other);
+    plait_java.calls--;
+    plait_lock_release();
+    if (plait_unlikely(call->error))
+        plait_java_throw(call->env, call->error);
+    return result;
+}
+
+PLAIT_INLINE int java_end_with(struct java_call *call, const struct plait_comm *made)
+{
+    return java_end(call, JAVA_HANDLE(made, PLAIT_COMM_NULL));
+}
+
+#endif

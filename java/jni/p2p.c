@@ -1,0 +1,209 @@
+/* Point-to-point procedures, and the completion of requests. */
+#include "p2p/p2p.h"
+
+#include "java/jni/view.h"
+#include "p2p/complete.h"
+
+_Static_assert(sizeof(struct plait_status) == 8 * sizeof(jint), "mpi.Status has FIELDS ints");
+enum { STATUS_INTS = sizeof(struct plait_status) / sizeof(jint) };
+
+static const struct java_use sent = {.blocking = true, .read = true, .blocks = 1};
+static const struct java_use received = {.blocking = true, .blocks = 1};
+static const struct java_use kept = {.blocking = false};
+
+static const struct {
+    const char *name;
+    int (*blocking)(const struct plait_view *, int, int, struct plait_comm *);
+    int (*starting)(const struct plait_view *, int, int, struct plait_comm *, int *);
+} posts[] = {
+    [mpi_Native_SEND] = {"MPI_Send", plait_p2p_send, NULL},
+    [mpi_Native_BSEND] = {"MPI_Bsend", plait_p2p_bsend, NULL},
+    [mpi_Native_SSEND] = {"MPI_Ssend", plait_p2p_ssend, NULL},
+    [mpi_Native_RSEND] = {"MPI_Rsend", plait_p2p_send, NULL},
+    [mpi_Native_ISEND] = {"MPI_Isend", NULL, plait_p2p_isend},
+    [mpi_Native_IBSEND] = {"MPI_Ibsend", NULL, plait_p2p_ibsend},
+    [mpi_Native_ISSEND] = {"MPI_Issend", NULL, plait_p2p_issend},
+    [mpi_Native_IRSEND] = {"MPI_Irsend", NULL, plait_p2p_isend},
+    [mpi_Native_IRECV] = {"MPI_Irecv", NULL, plait_p2p_irecv},
+    [mpi_Native_SEND_INIT] = {"MPI_Send_init", NULL, plait_p2p_send_init},
+    [mpi_Native_BSEND_INIT] = {"MPI_Bsend_init", NULL, plait_p2p_bsend_init},
+    [mpi_Native_SSEND_INIT] = {"MPI_Ssend_init", NULL, plait_p2p_ssend_init},
+    [mpi_Native_RSEND_INIT] = {"MPI_Rsend_init", NULL, plait_p2p_send_init},
+    [mpi_Native_RECV_INIT] = {"MPI_Recv_init", NULL, plait_p2p_recv_init},
+};
+
+JAVA_NATIVE(jint, post, jobject holder, jint storage, jint offset, jint length, jint count,
+            jint type, jint rank, jint tag, jint handle, jint procedure)
+{
+    struct java_call call;
+    struct java_view buffer;
+    struct plait_comm *comm = java_begin_on(&call, env, JAVA_PROGRESS, handle);
+    bool blocking = posts[procedure].blocking != NULL;
+    int request = PLAIT_REQUEST_NULL;
+    java_view_open(&call, &buffer, (struct java_storage){holder, storage, offset, length}, count,
+                   type, blocking ? sent : kept);
+    JAVA_RUN(&call, posts[procedure].name,
+             blocking ? posts[procedure].blocking(&buffer.view, rank, tag, comm)
+                      : posts[procedure].starting(&buffer.view, rank, tag, comm, &request));
+    java_view_close(&call, &buffer, 0);
+    return java_end(&call, request);
+}
+
+static void give_status(JNIEnv *env, jintArray fields, const struct plait_status *status)
+{
+    if (fields)
+        (*env)->SetIntArrayRegion(env, fields, 0, STATUS_INTS, (const jint *)status);
+}
+
+JAVA_NATIVE(jlong, recv, jobject holder, jint storage, jint offset, jint length, jint count,
+            jint type, jint source, jint tag, jint handle, jintArray fields)
+{
+    struct java_call call;
+    struct java_view buffer;
+    struct plait_status status = {0};
+    struct plait_comm *comm = java_begin_on(&call, env, JAVA_PROGRESS, handle);
+    java_view_open(&call, &buffer, (struct java_storage){holder, storage, offset, length}, count,
+                   type, received);
+    JAVA_RUN(&call, "MPI_Recv", plait_p2p_recv(&buffer.view, source, tag, comm, &status));
+    java_view_close(&call, &buffer, plait_status_bytes(&status));
+    give_status(env, fields, &status);
+    java_end(&call, 0);
+    return plait_status_bytes(&status);
+}
+
+/* Without `send_view`, the other is sent and then replaced. */
+JAVA_NATIVE(void, sendRecv, jobject send_view, jint dest, jint sendtag, jobject recv_view,
+            jint source, jint recvtag, jint handle, jintArray fields)
+{
+    struct java_call call;
+    struct java_view send, recv;
+    struct plait_status status = {0};
+    struct plait_comm *comm = java_begin_on(&call, env, JAVA_PROGRESS, handle);
+    plait_java_view_read(&call, &recv, recv_view, send_view ? received : sent);
+    if (send_view) {
+        plait_java_view_read(&call, &send, send_view, sent);
+        JAVA_RUN(&call, "MPI_Sendrecv",
+                 plait_p2p_sendrecv(&send.view, dest, sendtag, &recv.view, source, recvtag, comm,
+                                    &status));
+        java_view_close(&call, &send, 0);
+    } else {
+        JAVA_RUN(
+            &call, "MPI_Sendrecv_replace",
+            plait_p2p_sendrecv_replace(&recv.view, dest, sendtag, source, recvtag, comm, &status));
+    }
+    java_view_close(&call, &recv, plait_status_bytes(&status));
+    give_status(env, fields, &status);
+    java_end(&call, 0);
+}
+
+/* What mpi.Message passes. */
+struct __attribute__((may_alias)) probed {
+    struct plait_status status;
+    int message;
+};
+
+JAVA_NATIVE(jboolean, probe, jint procedure, jint source, jint tag, jint handle, jintArray fields)
+{
+    struct java_call call;
+    struct plait_comm *comm = java_begin_on(&call, env, JAVA_PROGRESS, handle);
+    struct probed *out = (struct probed *)plait_java_ints_out(&call, fields);
+    int found = 1;
+    switch (procedure) {
+    case mpi_Native_PROBE:
+        JAVA_RUN(&call, "MPI_Probe", plait_p2p_probe(source, tag, comm, &out->status));
+        break;
+    case mpi_Native_IPROBE:
+        JAVA_RUN(&call, "MPI_Iprobe", plait_p2p_iprobe(source, tag, comm, &found, &out->status));
+        break;
+    case mpi_Native_MPROBE:
+        JAVA_RUN(&call, "MPI_Mprobe",
+                 plait_p2p_mprobe(source, tag, comm, &out->message, &out->status));
+        break;
+    default:
+        JAVA_RUN(&call, "MPI_Improbe",
+                 plait_p2p_improbe(source, tag, comm, &found, &out->message, &out->status));
+    }
+    return java_end(&call, found) != 0;
+}
+
+JAVA_NATIVE(jint, matchedRecv, jboolean blocking, jobject view, jintArray fields)
+{
+    struct java_call call;
+    struct java_view buffer;
+    java_begin(&call, env, JAVA_PROGRESS);
+    struct probed *out = (struct probed *)plait_java_ints_out(&call, fields);
+    int request = PLAIT_REQUEST_NULL;
+    plait_java_view_read(&call, &buffer, view, blocking ? received : kept);
+    if (blocking)
+        JAVA_RUN(&call, "MPI_Mrecv", plait_p2p_mrecv(&buffer.view, &out->message, &out->status));
+    else
+        JAVA_RUN(&call, "MPI_Imrecv", plait_p2p_imrecv(&buffer.view, &out->message, &request));
+    java_view_close(&call, &buffer, out ? plait_status_bytes(&out->status) : 0);
+    return java_end(&call, request);
+}
+
+/* `done` comes as 1, and leaves as mpi.Completion's `completed`. */
+static int complete(int procedure, int count, int *handles, int *indices,
+                    struct plait_status *statuses, int *done)
+{
+    struct plait_ints all = plait_ints_of(handles);
+    switch (procedure) {
+    case mpi_Native_START:
+        return plait_request_start(handles);
+    case mpi_Native_STARTALL:
+        return plait_request_startall(count, all);
+    case mpi_Native_CANCEL:
+        return plait_request_cancel(handles);
+    case mpi_Native_REQUEST_FREE:
+        return plait_request_free(handles);
+    case mpi_Native_REQUEST_GET_STATUS:
+        return plait_request_get_status(handles[0], done, statuses);
+    case mpi_Native_WAIT:
+        return plait_request_wait(handles, statuses);
+    case mpi_Native_WAITANY:
+        return plait_request_waitany(count, all, indices, statuses);
+    case mpi_Native_WAITALL:
+        return plait_request_waitall(count, all, statuses);
+    case mpi_Native_WAITSOME:
+        return plait_request_waitsome(count, all, done, indices, statuses);
+    case mpi_Native_TEST:
+        return plait_request_test(handles, done, statuses);
+    case mpi_Native_TESTANY:
+        return plait_request_testany(count, all, indices, done, statuses);
+    case mpi_Native_TESTALL:
+        return plait_request_testall(count, all, done, statuses);
+    default:
+        return plait_request_testsome(count, all, done, indices, statuses);
+    }
+}
+
+JAVA_NATIVE(jint, complete, jint procedure, jint count, jboolean with_statuses, jintArray frame)
+{
+    static const char *const names[] = {
+        [mpi_Native_START] = "MPI_Start",
+        [mpi_Native_STARTALL] = "MPI_Startall",
+        [mpi_Native_CANCEL] = "MPI_Cancel",
+        [mpi_Native_REQUEST_FREE] = "MPI_Request_free",
+        [mpi_Native_REQUEST_GET_STATUS] = "MPI_Request_get_status",
+        [mpi_Native_WAIT] = "MPI_Wait",
+        [mpi_Native_WAITANY] = "MPI_Waitany",
+        [mpi_Native_WAITALL] = "MPI_Waitall",
+        [mpi_Native_WAITSOME] = "MPI_Waitsome",
+        [mpi_Native_TEST] = "MPI_Test",
+        [mpi_Native_TESTANY] = "MPI_Testany",
+        [mpi_Native_TESTALL] = "MPI_Testall",
+        [mpi_Native_TESTSOME] = "MPI_Testsome",
+    };
+    struct java_call call;
+    java_begin(&call, env, JAVA_PROGRESS);
+    call.procedure = names[procedure];
+    int *handles = plait_java_ints_out(&call, frame);
+    int done = 1;
+    if (handles) {
+        int *indices = handles + count;
+        void *statuses = with_statuses ? indices + (count ? count : 1) : NULL;
+        indices[0] = PLAIT_UNDEFINED;
+        call.error = complete(procedure, count, handles, indices, statuses, &done);
+    }
+    return java_end(&call, done);
+}

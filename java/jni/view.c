@@ -1,0 +1,55 @@
+#include "java/jni/view.h"
+
+#include <string.h>
+
+/* A null buffer is memory of no size: as the address NULL it would be MPI_BOTTOM. */
+static char nothing;
+static struct plait_memory no_memory = {
+    .kind = PLAIT_MEMORY_HELD, .references = 1, .address = &nothing};
+
+void plait_java_view_attach(struct java_call *call, struct java_view *buffer, bool blocking)
+{
+    if (buffer->place.storage == mpi_Native_IN_PLACE) {
+        buffer->view.base = PLAIT_IN_PLACE;
+    } else if (!buffer->place.holder) {
+        buffer->view.memory = &no_memory;
+        plait_memory_retain(&no_memory);
+    } else if (!call->error) {
+        buffer->view.memory = plait_java_memory_create(call->env, &buffer->place, blocking);
+        if (!buffer->view.memory)
+            call->error = PLAIT_ERR_NO_MEM;
+    }
+}
+
+void plait_java_view_explain(struct java_call *call)
+{
+    static const char note[] = "; a buffer that is null has no elements";
+    if (call->error == PLAIT_ERR_BUFFER && !strstr(plait_error_text(), note))
+        plait_error_describe(call->error, "%s%s", plait_error_text(), note);
+}
+
+void plait_java_view_read(struct java_call *call, struct java_view *buffer, jobject view,
+                          struct java_use use)
+{
+    JNIEnv *env = call->env;
+    struct java_storage place = {
+        .storage = (*env)->GetIntField(env, view, plait_java.view_storage),
+        .offset = (*env)->GetIntField(env, view, plait_java.view_offset),
+        .length = (*env)->GetIntField(env, view, plait_java.view_length),
+    };
+    /* Unlike the numbers, an object costs a transition into the JVM. */
+    if (place.storage < mpi_Native_UNUSED)
+        place.holder = (*env)->GetObjectField(env, view, plait_java.view_holder);
+    java_view_open(call, buffer, place, (*env)->GetIntField(env, view, plait_java.view_count),
+                   (*env)->GetIntField(env, view, plait_java.view_type), use);
+}
+
+JAVA_NATIVE(jobject, bufferArray, jobject buffer)
+{
+    return (*env)->CallObjectMethod(env, buffer, plait_java.buffer_base);
+}
+
+JAVA_NATIVE(jlong, bufferAddress, jobject buffer)
+{
+    return (*env)->GetLongField(env, buffer, plait_java.buffer_address);
+}

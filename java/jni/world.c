@@ -1,0 +1,135 @@
+/* Starting and ending MPI, and what belongs to the process as a whole. */
+#include "dynamic/world.h"
+
+#include <stdlib.h>
+
+#include "comm/errhandler.h"
+#include "dynamic/environment.h"
+#include "java/jni/call.h"
+#include "p2p/p2p.h"
+
+/* The room for buffered sends. The program's array cannot serve, since it moves. */
+static void *attached;
+
+static int throw_on_errors(int comm)
+{
+    return plait_comm_set_errhandler(plait_comm_find(comm),
+                                     plait_object_find(PLAIT_ERRORS_RETURN, PLAIT_KIND_ERRHANDLER));
+}
+
+JAVA_NATIVE(jint, init, jboolean with_level, jint required)
+{
+    struct java_call call;
+    const char *name = with_level ? "MPI_Init_thread" : "MPI_Init";
+    int provided = required;
+    java_begin(&call, env, JAVA_ANY_TIME);
+    JAVA_RUN(&call, name,
+             with_level ? plait_world_init_thread(NULL, NULL, required, &provided)
+                        : plait_world_init(NULL, NULL));
+    plait_lock_needed = true;
+    JAVA_RUN(&call, name, throw_on_errors(PLAIT_COMM_WORLD));
+    JAVA_RUN(&call, name, throw_on_errors(PLAIT_COMM_SELF));
+    return java_end(&call, provided);
+}
+
+static int finalize(void)
+{
+    if (plait_java.calls > 1)
+        return plait_fail(PLAIT_ERR_OTHER, "another thread is still in an MPI call");
+    plait_java.finalizing = true;
+    int error = plait_world_finalize();
+    plait_java.finalizing = false;
+    if (!error)
+        free(attached);
+    return error;
+}
+
+JAVA_NATIVE(void, finish)
+{
+    struct java_call call;
+    java_begin(&call, env, JAVA_PROGRESS);
+    JAVA_RUN(&call, "MPI_Finalize", finalize());
+    java_end(&call, 0);
+}
+
+JAVA_NATIVE(jint, ask, jint procedure)
+{
+    struct java_call call;
+    int answer = 0;
+    java_begin(&call, env, procedure <= mpi_Native_FINALIZED ? JAVA_ANY_TIME : JAVA_RUNNING);
+    if (procedure == mpi_Native_INITIALIZED)
+        JAVA_RUN(&call, "MPI_Initialized", plait_world_initialized(&answer));
+    else if (procedure == mpi_Native_FINALIZED)
+        JAVA_RUN(&call, "MPI_Finalized", plait_world_finalized(&answer));
+    else if (procedure == mpi_Native_QUERY_THREAD)
+        JAVA_RUN(&call, "MPI_Query_thread", plait_world_query_thread(&answer));
+    else
+        JAVA_RUN(&call, "MPI_Is_thread_main", plait_world_is_thread_main(&answer));
+    return java_end(&call, answer);
+}
+
+/* Takes no lock, so that it works whatever other threads are doing. */
+JAVA_NATIVE(void, abort, jint errorcode)
+{
+    plait_world_abort(NULL, errorcode);
+}
+
+JAVA_NATIVE(jdouble, wtime)
+{
+    return plait_environment_wtime();
+}
+
+JAVA_NATIVE(jdouble, wtick)
+{
+    return plait_environment_wtick();
+}
+
+static jbyteArray describe(JNIEnv *env, const char *name, int (*function)(char *, int *))
+{
+    _Static_assert(PLAIT_MAX_LIBRARY_VERSION_STRING >= PLAIT_MAX_PROCESSOR_NAME, "both fit");
+    struct java_call call;
+    char text[PLAIT_MAX_LIBRARY_VERSION_STRING];
+    int length;
+    java_begin(&call, env, JAVA_ANY_TIME);
+    JAVA_RUN(&call, name, function(text, &length));
+    java_end(&call, 0);
+    return plait_java_bytes(&call, text);
+}
+
+JAVA_NATIVE(jbyteArray, libraryVersion)
+{
+    return describe(env, "MPI_Get_library_version", plait_environment_get_library_version);
+}
+
+JAVA_NATIVE(jbyteArray, processorName)
+{
+    return describe(env, "MPI_Get_processor_name", plait_environment_get_processor_name);
+}
+
+JAVA_NATIVE(void, attach, jint size)
+{
+    struct java_call call;
+    java_begin(&call, env, JAVA_RUNNING);
+    void *room = malloc((size_t)size + 1);
+    if (JAVA_RUN(&call, "MPI_Buffer_attach",
+                 room ? plait_p2p_buffer_attach(room, size)
+                      : plait_fail(PLAIT_ERR_NO_MEM, "no memory for a buffer of %d bytes", size)))
+        free(room);
+    else
+        attached = room;
+    java_end(&call, 0);
+}
+
+JAVA_NATIVE(void, detach)
+{
+    struct java_call call;
+    void *room = NULL;
+    int64_t size;
+    java_begin(&call, env, JAVA_PROGRESS);
+    if (!JAVA_RUN(&call, "MPI_Buffer_detach", plait_p2p_buffer_detach((void *)&room, &size)) &&
+        room == attached) {
+        free(attached);
+        attached = NULL;
+    }
+    java_end(&call, 0);
+}

@@ -1,0 +1,37 @@
+package mpi;
+
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.ObjectInputStream;
+import java.io.ObjectOutputStream;
+
+/** Attributes of communicators and datatypes. A value is kept serialised, so it is a snapshot. */
+final class Attributes {
+    private Attributes() {}
+
+    static void set(int kind, int handle, int keyval, Object value) {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        try (ObjectOutputStream out = new ObjectOutputStream(bytes)) {
+            out.writeObject(value);
+        } catch (IOException cause) {
+            throw new MPIException(MPI.ERR_ARG, "value must be serializable: " + cause, cause);
+        }
+        Native.attributeSet(kind, handle, keyval, bytes.toByteArray());
+    }
+
+    static Object get(int kind, int handle, int keyval) {
+        Object stored = Native.attributeGet(kind, handle, keyval);
+        if (stored instanceof int[] predefined) {
+            return keyval == MPI.WTIME_IS_GLOBAL ? (Object) (predefined[0] != 0) : predefined[0];
+        }
+        if (stored == null) {
+            return null;
+        }
+        try (var in = new ObjectInputStream(new ByteArrayInputStream((byte[]) stored))) {
+            return in.readObject();
+        } catch (IOException | ClassNotFoundException cause) {
+            throw new MPIException(cause);
+        }
+    }
+}

@@ -1,0 +1,182 @@
+package mpi;
+
+/**
+ * A group of processes, and a space for their messages that no other communicator shares. The
+ * package's description says what a buffer may be. All ranks must start collectives in one order.
+ */
+public class Comm extends Reducing implements Freeable, Cloneable {
+    /** For {@link Intracomm#splitType}: the processes that can share memory. */
+    public static final int TYPE_SHARED = MPI.COMM_TYPE_SHARED;
+
+    private Request request;
+
+    Comm(int handle) {
+        super(handle);
+    }
+
+    /** The number of processes; in an intercommunicator, those of the local group. */
+    public final int getSize() {
+        return Native.commQuery(Native.COMM_SIZE, handle);
+    }
+
+    /** This process's rank, from 0. */
+    public final int getRank() {
+        return Native.commQuery(Native.COMM_RANK, handle);
+    }
+
+    /** The local group, which the caller frees. */
+    public final Group getGroup() {
+        return new Group(Native.commQuery(Native.COMM_GROUP, handle));
+    }
+
+    /** Whether this joins two groups. */
+    public final boolean isInter() {
+        return Native.commQuery(Native.COMM_TEST_INTER, handle) != 0;
+    }
+
+    /** {@code MPI.CART}, {@code MPI.GRAPH}, {@code MPI.DIST_GRAPH} or {@code MPI.UNDEFINED}. */
+    public final int getTopology() {
+        return Native.commQuery(Native.TOPO_TEST, handle);
+    }
+
+    /**
+     * {@code MPI.IDENT} for one communicator, {@code MPI.CONGRUENT} for the same processes in the
+     * same order, {@code MPI.SIMILAR} in another order, and otherwise {@code MPI.UNEQUAL}.
+     */
+    public static int compare(Comm comm1, Comm comm2) {
+        return Native.commCompare(handle(comm1), handle(comm2));
+    }
+
+    /** The same as {@link #dup}. */
+    @Override
+    public Comm clone() {
+        return dup();
+    }
+
+    /** Makes a communicator with the same processes, topology and attributes. Collective. */
+    public Comm dup() {
+        return wrap(Native.commQuery(Native.COMM_DUP, handle));
+    }
+
+    /** Starts {@link #dup}. Complete the result's {@link #getRequest} before any other use of it. */
+    public Comm iDup() {
+        int[] started = new int[1];
+        Comm copy = wrap(Native.commIdup(handle, started));
+        copy.request = new Request(started[0]);
+        return copy;
+    }
+
+    /** Like {@link #dup}, with these hints. */
+    public Comm dupWithInfo(Info info) {
+        return wrap(Native.commDupWithInfo(handle, Info.handle(info)));
+    }
+
+    /** The request of the {@link #iDup} that made this communicator, or null. */
+    public final Request getRequest() {
+        return request;
+    }
+
+    /**
+     * Joins two disjoint groups, whose members all call this. Their leaders meet on this
+     * communicator, which matters only to them.
+     *
+     * @param localComm the caller's group
+     * @param localLeader a rank of {@code localComm}
+     * @param remoteLeader the other group's leader, as a rank of this communicator
+     */
+    public final Intercomm createIntercomm(Comm localComm, int localLeader, int remoteLeader,
+            int tag) {
+        return new Intercomm(
+                Native.intercommCreate(handle(localComm), localLeader, handle, remoteLeader, tag));
+    }
+
+    @Override
+    public void free() {
+        handle = Native.commQuery(Native.COMM_FREE, handle);
+    }
+
+    /** Whether this has been freed, or came from a constructor that left this rank out. */
+    public final boolean isNull() {
+        return handle == Handles.COMM_NULL;
+    }
+
+    /** Changes hints. Collective. */
+    public final void setInfo(Info info) {
+        Native.commSetInfo(handle, Info.handle(info));
+    }
+
+    /** The hints in use, which the caller frees. */
+    public final Info getInfo() {
+        return new Info(Native.commQuery(Native.COMM_GET_INFO, handle));
+    }
+
+    /** Names the communicator in this process's error messages. */
+    public final void setName(String name) {
+        Native.setName(Native.COMM, handle, Native.bytes(name, "name"));
+    }
+
+    /** The name, which is empty if none was set. */
+    public final String getName() {
+        return Native.text(Native.getName(Native.COMM, handle));
+    }
+
+    /** Makes a key for attributes of communicators. {@link #dup} copies their values. */
+    public static int createKeyval() {
+        return Native.keyvalCreate(Native.COMM);
+    }
+
+    /** Gives up a key. */
+    public static void freeKeyval(int keyval) {
+        Native.keyvalFree(Native.COMM, keyval);
+    }
+
+    /** Stores a copy of a serializable value, in this process only. */
+    public final void setAttr(int keyval, Object value) {
+        Attributes.set(Native.COMM, handle, keyval, value);
+    }
+
+    /**
+     * A copy of the value, or null if there is none. Predefined keys such as {@code MPI.TAG_UB}
+     * give an {@code Integer}, but {@code MPI.WTIME_IS_GLOBAL} a {@code Boolean}.
+     */
+    public final Object getAttr(int keyval) {
+        return Attributes.get(Native.COMM, handle, keyval);
+    }
+
+    /** Removes a value. */
+    public final void deleteAttr(int keyval) {
+        Native.attributeDelete(Native.COMM, handle, keyval);
+    }
+
+    /** Chooses what errors do here, and in communicators that are made from this one later. */
+    public final void setErrhandler(Errhandler errhandler) {
+        Native.commSetErrhandler(handle,
+                errhandler == null ? Handles.ERRHANDLER_NULL : errhandler.handle);
+    }
+
+    /** What errors do here. */
+    public final Errhandler getErrhandler() {
+        return Errhandler.of(Native.commQuery(Native.COMM_GET_ERRHANDLER, handle));
+    }
+
+    /** Hands a code to the error handler. Under {@link MPI#ERRORS_RETURN} that does nothing. */
+    public void callErrhandler(int errorCode) {
+        Native.commCallErrhandler(handle, errorCode);
+    }
+
+    /** Ends the whole job, with {@code errorcode} as the exit status of {@code mpirun}. */
+    public final void abort(int errorcode) {
+        System.out.flush();
+        System.err.flush();
+        Native.abort(errorcode);
+    }
+
+    /** Gives a duplicate the class of its original. */
+    Comm wrap(int copy) {
+        return new Comm(copy);
+    }
+
+    static int handle(Comm comm) {
+        return comm == null ? Handles.COMM_NULL : comm.handle;
+    }
+}

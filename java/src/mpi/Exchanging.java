@@ -1,0 +1,216 @@
+package mpi;
+
+/** The collectives of {@link Comm} in which every rank sends and receives blocks. */
+abstract class Exchanging extends Rooted {
+    Exchanging(int handle) {
+        super(handle);
+    }
+
+    /**
+     * Collects a block from each rank on every rank, in rank order.
+     *
+     * @param recvcount the items from one rank, not the total
+     */
+    public void allGather(Object sendbuf, int sendcount, Datatype sendtype, Object recvbuf,
+            int recvcount, Datatype recvtype) {
+        even(Native.ALLGATHER, BLOCKING, sendbuf, sendcount, sendtype, recvbuf, recvcount,
+                recvtype);
+    }
+
+    /** Starts {@link #allGather(Object, int, Datatype, Object, int, Datatype)}. */
+    public Request iAllGather(Object sendbuf, int sendcount, Datatype sendtype, Object recvbuf,
+            int recvcount, Datatype recvtype) {
+        return even(Native.ALLGATHER, NONBLOCKING, sendbuf, sendcount, sendtype, recvbuf, recvcount,
+                recvtype);
+    }
+
+    /** Gathers on every rank in place: a rank's own block is already where it belongs. */
+    public void allGather(Object buf, int count, Datatype type) {
+        even(Native.ALLGATHER, BLOCKING, View.IN_PLACE, 0, null, buf, count, type);
+    }
+
+    /** Starts {@link #allGather(Object, int, Datatype)}. */
+    public Request iAllGather(Object buf, int count, Datatype type) {
+        return even(Native.ALLGATHER, NONBLOCKING, View.IN_PLACE, 0, null, buf, count, type);
+    }
+
+    /**
+     * Gathers blocks of different lengths on every rank.
+     *
+     * @param displs where each rank's block starts, in extents of {@code recvtype}
+     */
+    public void allGatherv(Object sendbuf, int sendcount, Datatype sendtype, Object recvbuf,
+            int[] recvcounts, int[] displs, Datatype recvtype) {
+        gathered(Native.ALLGATHERV, BLOCKING, sendbuf, sendcount, sendtype, recvbuf, recvcounts,
+                displs, recvtype);
+    }
+
+    /** Starts {@link #allGatherv(Object, int, Datatype, Object, int[], int[], Datatype)}. */
+    public Request iAllGatherv(Object sendbuf, int sendcount, Datatype sendtype, Object recvbuf,
+            int[] recvcounts, int[] displs, Datatype recvtype) {
+        return gathered(Native.ALLGATHERV, NONBLOCKING, sendbuf, sendcount, sendtype, recvbuf,
+                recvcounts, displs, recvtype);
+    }
+
+    /** An {@code allGatherv} in place: a rank's own block is already where it belongs. */
+    public void allGatherv(Object recvbuf, int[] recvcounts, int[] displs, Datatype recvtype) {
+        gathered(Native.ALLGATHERV, BLOCKING, View.IN_PLACE, 0, null, recvbuf, recvcounts, displs,
+                recvtype);
+    }
+
+    /** Starts {@link #allGatherv(Object, int[], int[], Datatype)}. */
+    public Request iAllGatherv(Object recvbuf, int[] recvcounts, int[] displs, Datatype recvtype) {
+        return gathered(Native.ALLGATHERV, NONBLOCKING, View.IN_PLACE, 0, null, recvbuf, recvcounts,
+                displs, recvtype);
+    }
+
+    /**
+     * Sends block <i>j</i> of rank <i>i</i> to be block <i>i</i> of rank <i>j</i>. The counts are
+     * those of one block.
+     */
+    public void allToAll(Object sendbuf, int sendcount, Datatype sendtype, Object recvbuf,
+            int recvcount, Datatype recvtype) {
+        even(Native.ALLTOALL, BLOCKING, sendbuf, sendcount, sendtype, recvbuf, recvcount,
+                recvtype);
+    }
+
+    /** Starts {@link #allToAll}. */
+    public Request iAllToAll(Object sendbuf, int sendcount, Datatype sendtype, Object recvbuf,
+            int recvcount, Datatype recvtype) {
+        return even(Native.ALLTOALL, NONBLOCKING, sendbuf, sendcount, sendtype, recvbuf, recvcount,
+                recvtype);
+    }
+
+    /**
+     * Like {@link #allToAll}, with a length for each block and a displacement in extents of the
+     * datatype.
+     */
+    public void allToAllv(Object sendbuf, int[] sendcounts, int[] sdispls, Datatype sendtype,
+            Object recvbuf, int[] recvcounts, int[] rdispls, Datatype recvtype) {
+        uneven(Native.ALLTOALLV, BLOCKING, sendbuf, sendcounts, sdispls, sendtype, recvbuf,
+                recvcounts, rdispls, recvtype);
+    }
+
+    /** Starts {@link #allToAllv}. */
+    public Request iAllToAllv(Object sendbuf, int[] sendcounts, int[] sdispls, Datatype sendtype,
+            Object recvbuf, int[] recvcounts, int[] rdispls, Datatype recvtype) {
+        return uneven(Native.ALLTOALLV, NONBLOCKING, sendbuf, sendcounts, sdispls, sendtype,
+                recvbuf, recvcounts, rdispls, recvtype);
+    }
+
+    /** Like {@link #allToAllv}, with a datatype for each block and displacements in bytes. */
+    public void allToAllw(Object sendbuf, int[] sendcounts, int[] sdispls, Datatype[] sendtypes,
+            Object recvbuf, int[] recvcounts, int[] rdispls, Datatype[] recvtypes) {
+        run(Native.ALLTOALLW, BLOCKING, typed(sendbuf, sendcounts, sdispls, sendtypes, false),
+                typed(recvbuf, recvcounts, rdispls, recvtypes, true), 0);
+    }
+
+    /** Starts {@link #allToAllw}. */
+    public Request iAllToAllw(Object sendbuf, int[] sendcounts, int[] sdispls, Datatype[] sendtypes,
+            Object recvbuf, int[] recvcounts, int[] rdispls, Datatype[] recvtypes) {
+        return run(Native.ALLTOALLW, NONBLOCKING, typed(sendbuf, sendcounts, sdispls, sendtypes,
+                false), typed(recvbuf, recvcounts, rdispls, recvtypes, true), 0);
+    }
+
+    /**
+     * Sends one block to all neighbours in this communicator's topology, and receives a block from
+     * each. On a grid their order is by dimension, the lower before the upper; the block of a
+     * missing neighbour stays as it is.
+     */
+    public void neighborAllGather(Object sendbuf, int sendcount, Datatype sendtype, Object recvbuf,
+            int recvcount, Datatype recvtype) {
+        even(Native.NEIGHBOR_ALLGATHER, BLOCKING, sendbuf, sendcount, sendtype, recvbuf, recvcount,
+                recvtype);
+    }
+
+    /** Starts {@link #neighborAllGather}. */
+    public Request iNeighborAllGather(Object sendbuf, int sendcount, Datatype sendtype,
+            Object recvbuf, int recvcount, Datatype recvtype) {
+        return even(Native.NEIGHBOR_ALLGATHER, NONBLOCKING, sendbuf, sendcount, sendtype, recvbuf,
+                recvcount, recvtype);
+    }
+
+    /**
+     * Like {@link #neighborAllGather}, with a length for each block received and a displacement in
+     * extents of {@code recvtype}.
+     */
+    public void neighborAllGatherv(Object sendbuf, int sendcount, Datatype sendtype, Object recvbuf,
+            int[] recvcounts, int[] displs, Datatype recvtype) {
+        gathered(Native.NEIGHBOR_ALLGATHERV, BLOCKING, sendbuf, sendcount, sendtype, recvbuf,
+                recvcounts, displs, recvtype);
+    }
+
+    /** Starts {@link #neighborAllGatherv}. */
+    public Request iNeighborAllGatherv(Object sendbuf, int sendcount, Datatype sendtype,
+            Object recvbuf, int[] recvcounts, int[] displs, Datatype recvtype) {
+        return gathered(Native.NEIGHBOR_ALLGATHERV, NONBLOCKING, sendbuf, sendcount, sendtype,
+                recvbuf, recvcounts, displs, recvtype);
+    }
+
+    /** Like {@link #neighborAllGather}, but each neighbour is sent a block of its own. */
+    public void neighborAllToAll(Object sendbuf, int sendcount, Datatype sendtype, Object recvbuf,
+            int recvcount, Datatype recvtype) {
+        even(Native.NEIGHBOR_ALLTOALL, BLOCKING, sendbuf, sendcount, sendtype, recvbuf, recvcount,
+                recvtype);
+    }
+
+    /** Starts {@link #neighborAllToAll}. */
+    public Request iNeighborAllToAll(Object sendbuf, int sendcount, Datatype sendtype,
+            Object recvbuf, int recvcount, Datatype recvtype) {
+        return even(Native.NEIGHBOR_ALLTOALL, NONBLOCKING, sendbuf, sendcount, sendtype, recvbuf,
+                recvcount, recvtype);
+    }
+
+    /**
+     * Like {@link #neighborAllToAll}, with a length for each block and a displacement in extents of
+     * the datatype.
+     */
+    public void neighborAllToAllv(Object sendbuf, int[] sendcounts, int[] sdispls,
+            Datatype sendtype, Object recvbuf, int[] recvcounts, int[] rdispls,
+            Datatype recvtype) {
+        uneven(Native.NEIGHBOR_ALLTOALLV, BLOCKING, sendbuf, sendcounts, sdispls, sendtype, recvbuf,
+                recvcounts, rdispls, recvtype);
+    }
+
+    /** Starts {@link #neighborAllToAllv}. */
+    public Request iNeighborAllToAllv(Object sendbuf, int[] sendcounts, int[] sdispls,
+            Datatype sendtype, Object recvbuf, int[] recvcounts, int[] rdispls,
+            Datatype recvtype) {
+        return uneven(Native.NEIGHBOR_ALLTOALLV, NONBLOCKING, sendbuf, sendcounts, sdispls,
+                sendtype, recvbuf, recvcounts, rdispls, recvtype);
+    }
+
+    private Request even(int procedure, boolean blocking, Object sendbuf, int sendcount,
+            Datatype sendtype, Object recvbuf, int recvcount, Datatype recvtype) {
+        return run(procedure, blocking, sent(sendbuf, sendcount, sendtype),
+                received(recvbuf, recvcount, recvtype), 0);
+    }
+
+    private Request gathered(int procedure, boolean blocking, Object sendbuf, int sendcount,
+            Datatype sendtype, Object recvbuf, int[] counts, int[] displs, Datatype recvtype) {
+        int sources = partners(procedure, Native.COMM_IN_DEGREE);
+        return run(procedure, blocking, sent(sendbuf, sendcount, sendtype),
+                received(recvbuf, sources, counts, displs, recvtype), 0);
+    }
+
+    private Request uneven(int procedure, boolean blocking, Object sendbuf, int[] sendcounts,
+            int[] sdispls, Datatype sendtype, Object recvbuf, int[] recvcounts, int[] rdispls,
+            Datatype recvtype) {
+        int destinations = partners(procedure, Native.COMM_OUT_DEGREE);
+        int sources = partners(procedure, Native.COMM_IN_DEGREE);
+        return run(procedure, blocking, sent(sendbuf, destinations, sendcounts, sdispls, sendtype),
+                received(recvbuf, sources, recvcounts, rdispls, recvtype), 0);
+    }
+
+    private View typed(Object buf, int[] counts, int[] displs, Datatype[] types, boolean written) {
+        int peers = shape().peers();
+        return written ? received(buf, peers, counts, displs, null).types(buf, types, "recvtypes")
+                : sent(buf, peers, counts, displs, null).types(buf, types, "sendtypes");
+    }
+
+    /** How many blocks a procedure has in one direction. */
+    private int partners(int procedure, int degree) {
+        return procedure >= Native.NEIGHBOR_ALLGATHER ? Native.commQuery(degree, handle)
+                : shape().peers();
+    }
+}

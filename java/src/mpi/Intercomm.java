@@ -1,0 +1,48 @@
+package mpi;
+
+/** A communicator between two groups. A rank that is passed to it names one of the remote group. */
+public final class Intercomm extends Comm {
+    Intercomm(int handle) {
+        super(handle);
+    }
+
+    /** The number of processes in the other group. */
+    public int getRemoteSize() {
+        return Native.commQuery(Native.COMM_REMOTE_SIZE, handle);
+    }
+
+    /** The other group, which the caller frees. */
+    public Group getRemoteGroup() {
+        return new Group(Native.commQuery(Native.COMM_REMOTE_GROUP, handle));
+    }
+
+    /** Joins the two groups; one that alone passes true gets the higher ranks. Collective. */
+    public Intracomm merge(boolean high) {
+        return new Intracomm(Native.intercommMerge(handle, high));
+    }
+
+    @Override
+    public Intercomm clone() {
+        return (Intercomm) super.clone();
+    }
+
+    @Override
+    public Intercomm dup() {
+        return (Intercomm) super.dup();
+    }
+
+    @Override
+    public Intercomm iDup() {
+        return (Intercomm) super.iDup();
+    }
+
+    @Override
+    public Intercomm dupWithInfo(Info info) {
+        return (Intercomm) super.dupWithInfo(info);
+    }
+
+    @Override
+    Intercomm wrap(int copy) {
+        return new Intercomm(copy);
+    }
+}

@@ -1,0 +1,170 @@
+package mpi;
+
+/** The point-to-point methods of {@link Comm}. */
+abstract class Messaging {
+    int handle;
+
+    Messaging(int handle) {
+        this.handle = handle;
+    }
+
+    /**
+     * Sends {@code count} items, and returns when {@code buf} may be changed. That may be before or
+     * after the matching receive starts.
+     *
+     * @param dest a rank of this communicator, or {@code MPI.PROC_NULL} to send nothing
+     * @param tag not negative
+     */
+    public void send(Object buf, int count, Datatype type, int dest, int tag) {
+        post(Native.SEND, buf, count, type, dest, tag);
+    }
+
+    /** Like {@link #send}, but copies into the space of {@link MPI#attachBuffer} and never waits. */
+    public void bSend(Object buf, int count, Datatype type, int dest, int tag) {
+        post(Native.BSEND, buf, count, type, dest, tag);
+    }
+
+    /** Like {@link #send}, but returns only once the matching receive has started. */
+    public void sSend(Object buf, int count, Datatype type, int dest, int tag) {
+        post(Native.SSEND, buf, count, type, dest, tag);
+    }
+
+    /** Like {@link #send}, for a message whose receive is known to have started. */
+    public void rSend(Object buf, int count, Datatype type, int dest, int tag) {
+        post(Native.RSEND, buf, count, type, dest, tag);
+    }
+
+    /**
+     * Waits for a message of at most {@code count} items. A shorter one leaves the rest of
+     * {@code buf} as it is; a longer one is an error of class {@code MPI.ERR_TRUNCATE}.
+     *
+     * @param source a rank, {@code MPI.ANY_SOURCE}, or {@code MPI.PROC_NULL} to receive nothing
+     * @param tag a tag or {@code MPI.ANY_TAG}
+     * @return the message's source, tag and length
+     */
+    public Status recv(Object buf, int count, Datatype type, int source, int tag) {
+        View view = View.out(buf, count, type, "buf");
+        // Without wildcards only the length is news, and it comes back in a register.
+        int[] fields = source < 0 || tag < 0 ? new int[Status.FIELDS] : null;
+        long bytes = Native.recv(view.holder, view.storage, view.offset, view.length, count,
+                view.type, source, tag, handle, fields);
+        return new Status(fields == null ? source : fields[Status.SOURCE],
+                fields == null ? tag : fields[Status.TAG], bytes);
+    }
+
+    /** Sends and receives at once, so that ranks in a ring cannot deadlock. */
+    public Status sendRecv(Object sendbuf, int sendcount, Datatype sendtype, int dest, int sendtag,
+            Object recvbuf, int recvcount, Datatype recvtype, int source, int recvtag) {
+        return exchange(View.in(sendbuf, sendcount, sendtype, "sendbuf"), dest, sendtag,
+                View.out(recvbuf, recvcount, recvtype, "recvbuf"), source, recvtag);
+    }
+
+    /** Like {@link #sendRecv}, with the message received taking the place of the one sent. */
+    public Status sendRecvReplace(Object buf, int count, Datatype type, int dest, int sendtag,
+            int source, int recvtag) {
+        return exchange(null, dest, sendtag, View.out(buf, count, type, "buf"), source, recvtag);
+    }
+
+    /** Starts a {@link #send}. Leave {@code buf} unchanged until the request completes. */
+    public Request iSend(Object buf, int count, Datatype type, int dest, int tag) {
+        return new Request(post(Native.ISEND, buf, count, type, dest, tag));
+    }
+
+    /** Starts a {@link #bSend}. */
+    public Request ibSend(Object buf, int count, Datatype type, int dest, int tag) {
+        return new Request(post(Native.IBSEND, buf, count, type, dest, tag));
+    }
+
+    /** Starts an {@link #sSend}. */
+    public Request isSend(Object buf, int count, Datatype type, int dest, int tag) {
+        return new Request(post(Native.ISSEND, buf, count, type, dest, tag));
+    }
+
+    /** Starts an {@link #rSend}. */
+    public Request irSend(Object buf, int count, Datatype type, int dest, int tag) {
+        return new Request(post(Native.IRSEND, buf, count, type, dest, tag));
+    }
+
+    /** Starts a {@link #recv}. The data are in {@code buf} once the request has completed. */
+    public Request iRecv(Object buf, int count, Datatype type, int source, int tag) {
+        return new Request(post(Native.IRECV, buf, count, type, source, tag));
+    }
+
+    /** Prepares a {@link #send} of what {@code buf} holds each time that the request is started. */
+    public Prequest sendInit(Object buf, int count, Datatype type, int dest, int tag) {
+        return new Prequest(post(Native.SEND_INIT, buf, count, type, dest, tag));
+    }
+
+    /** Prepares a {@link #bSend} that can be started many times. */
+    public Prequest bSendInit(Object buf, int count, Datatype type, int dest, int tag) {
+        return new Prequest(post(Native.BSEND_INIT, buf, count, type, dest, tag));
+    }
+
+    /** Prepares an {@link #sSend} that can be started many times. */
+    public Prequest sSendInit(Object buf, int count, Datatype type, int dest, int tag) {
+        return new Prequest(post(Native.SSEND_INIT, buf, count, type, dest, tag));
+    }
+
+    /** Prepares an {@link #rSend} that can be started many times. */
+    public Prequest rSendInit(Object buf, int count, Datatype type, int dest, int tag) {
+        return new Prequest(post(Native.RSEND_INIT, buf, count, type, dest, tag));
+    }
+
+    /** Prepares a {@link #recv} that can be started many times. */
+    public Prequest recvInit(Object buf, int count, Datatype type, int source, int tag) {
+        return new Prequest(post(Native.RECV_INIT, buf, count, type, source, tag));
+    }
+
+    /**
+     * Waits for a message and describes it without receiving it. Another thread may receive it
+     * first; {@link Message#mProbe} prevents that.
+     */
+    public Status probe(int source, int tag) {
+        return new Message().probe(Native.PROBE, source, tag, handle);
+    }
+
+    /** Like {@link #probe}, but returns null at once if no message matches. */
+    public Status iProbe(int source, int tag) {
+        return new Message().probe(Native.IPROBE, source, tag, handle);
+    }
+
+    /**
+     * Appends items to {@code outbuf}, which can then be sent as {@link MPI#PACKED}.
+     *
+     * @param position the index in {@code outbuf} of the first byte to write
+     * @return the index after the last byte written
+     */
+    public int pack(Object inbuf, int incount, Datatype type, byte[] outbuf, int position) {
+        return Native.pack(false, View.in(inbuf, incount, type, "inbuf"),
+                View.out(outbuf, 0, MPI.PACKED, "outbuf"), position, handle);
+    }
+
+    /**
+     * Takes exactly {@code outcount} items out of what {@link #pack} wrote.
+     *
+     * @param position the index in {@code inbuf} of the first byte to read
+     * @return the index after the last byte read
+     */
+    public int unpack(byte[] inbuf, int position, Object outbuf, int outcount, Datatype type) {
+        return Native.pack(true, View.out(outbuf, outcount, type, "outbuf"),
+                View.in(inbuf, 0, MPI.PACKED, "inbuf"), position, handle);
+    }
+
+    /** The number of bytes that {@link #pack} needs for these items. */
+    public int packSize(int incount, Datatype type) {
+        return Native.packSize(incount, Datatype.handle(type), handle);
+    }
+
+    private int post(int procedure, Object buf, int count, Datatype type, int rank, int tag) {
+        View view = View.of(buf, count, type, "buf",
+                procedure == Native.IRECV || procedure == Native.RECV_INIT);
+        return Native.post(view.holder, view.storage, view.offset, view.length, count, view.type,
+                rank, tag, handle, procedure);
+    }
+
+    private Status exchange(View send, int dest, int sendtag, View recv, int source, int recvtag) {
+        int[] fields = new int[Status.FIELDS];
+        Native.sendRecv(send, dest, sendtag, recv, source, recvtag, handle, fields);
+        return new Status(fields, 0, MPI.UNDEFINED);
+    }
+}

@@ -1,0 +1,29 @@
+package mpi;
+
+/** A user function at work in one reduction. Any thread that drives progress may run it. */
+final class Reduction {
+    private final UserFunction function;
+    private final Datatype type;
+
+    /** The native library reads this. */
+    final boolean commute;
+    /** The native library sets this, and then calls no more, while the reduction runs to its end. */
+    private Throwable failure;
+
+    Reduction(UserFunction function, boolean commute, Datatype type) {
+        this.function = function;
+        this.commute = commute;
+        this.type = type;
+    }
+
+    /** The native library calls this with copies, which the function may therefore keep. */
+    void apply(byte[] in, byte[] inOut, int count) {
+        function.call(MPI.slice(in, 0), MPI.slice(inOut, 0), count, type);
+    }
+
+    void report() {
+        if (failure != null) {
+            throw new MPIException(MPI.ERR_OP, "the user function threw " + failure, failure);
+        }
+    }
+}

@@ -1,0 +1,170 @@
+package mpi;
+
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
+
+/**
+ * An operation in flight. It keeps its buffers, datatype and operation alive, even if the program
+ * drops or frees them or the request. Completing it makes {@link #isNull} true, unless it is
+ * persistent. One thread at a time may wait for it or test it; another may cancel it meanwhile.
+ *
+ * <p>The static methods skip null elements, null requests and persistent requests that are not
+ * started. The rest are called active.
+ */
+public class Request implements Freeable {
+    private static final AtomicIntegerFieldUpdater<Request> CLAIMED =
+            AtomicIntegerFieldUpdater.newUpdater(Request.class, "claimed");
+
+    private int handle;
+    private volatile int claimed;
+    private final Reduction reduction;
+
+    Request(int handle) {
+        this(handle, null);
+    }
+
+    Request(int handle, Reduction reduction) {
+        this.handle = handle;
+        this.reduction = reduction;
+    }
+
+    /** Gives up the request. An operation in flight still completes, unobserved. */
+    @Override
+    public void free() {
+        if (!isNull()) {
+            apply(Native.REQUEST_FREE, false);
+        }
+    }
+
+    /**
+     * Asks that the operation be stopped. It must still be completed, and then
+     * {@link Status#isCancelled} tells whether it was.
+     */
+    public final void cancel() {
+        Native.complete(Native.CANCEL, 1, false, new int[] {handle, 0});
+    }
+
+    /** Whether the request has been completed or freed. */
+    public final boolean isNull() {
+        return handle == Handles.REQUEST_NULL;
+    }
+
+    /** Waits until the operation is complete. */
+    public final void waitFor() {
+        apply(Native.WAIT, false);
+    }
+
+    /** Waits until the operation is complete, and describes it. */
+    public final Status waitStatus() {
+        return apply(Native.WAIT, true).status();
+    }
+
+    /** Completes the operation if that needs no waiting, and says whether it did. */
+    public final boolean test() {
+        return apply(Native.TEST, false).isDone();
+    }
+
+    /** Like {@link #test}, but gives a status in place of true and null in place of false. */
+    public final Status testStatus() {
+        return apply(Native.TEST, true).status();
+    }
+
+    /** Like {@link #testStatus}, but the request still has to be completed. */
+    public final Status getStatus() {
+        return apply(Native.REQUEST_GET_STATUS, true).status();
+    }
+
+    /** Waits for one request and gives its index, or {@code MPI.UNDEFINED} if none is active. */
+    public static int waitAny(Request[] requests) {
+        return new Completion(Native.WAITANY, requests, false).index();
+    }
+
+    /** Like {@link #waitAny}, with the index in {@link Status#getIndex}. */
+    public static Status waitAnyStatus(Request[] requests) {
+        return new Completion(Native.WAITANY, requests, true).status();
+    }
+
+    /** Completes one request that needs no waiting and gives its index, or {@code MPI.UNDEFINED}. */
+    public static int testAny(Request[] requests) {
+        return new Completion(Native.TESTANY, requests, false).index();
+    }
+
+    /** Like {@link #waitAnyStatus}, but returns null where that would wait. */
+    public static Status testAnyStatus(Request[] requests) {
+        return new Completion(Native.TESTANY, requests, true).status();
+    }
+
+    /** Waits for all requests. */
+    public static void waitAll(Request[] requests) {
+        new Completion(Native.WAITALL, requests, false);
+    }
+
+    /** Waits for all requests, and gives a status for each. */
+    public static Status[] waitAllStatus(Request[] requests) {
+        return new Completion(Native.WAITALL, requests, true).allStatuses();
+    }
+
+    /** Completes all requests if that needs no waiting, or else none. */
+    public static boolean testAll(Request[] requests) {
+        return new Completion(Native.TESTALL, requests, false).isDone();
+    }
+
+    /** Like {@link #waitAllStatus}, but returns null where that would wait. */
+    public static Status[] testAllStatus(Request[] requests) {
+        return new Completion(Native.TESTALL, requests, true).allStatuses();
+    }
+
+    /** Waits for at least one request; gives the indices completed, or null if none is active. */
+    public static int[] waitSome(Request[] requests) {
+        return new Completion(Native.WAITSOME, requests, false).indices();
+    }
+
+    /** Like {@link #waitSome}, with each index in {@link Status#getIndex}. */
+    public static Status[] waitSomeStatus(Request[] requests) {
+        return new Completion(Native.WAITSOME, requests, true).someStatuses();
+    }
+
+    /** Like {@link #waitSome}, but returns an empty array where that would wait. */
+    public static int[] testSome(Request[] requests) {
+        return new Completion(Native.TESTSOME, requests, false).indices();
+    }
+
+    /** Like {@link #testSome}, with each index in {@link Status#getIndex}. */
+    public static Status[] testSomeStatus(Request[] requests) {
+        return new Completion(Native.TESTSOME, requests, true).someStatuses();
+    }
+
+    final Completion apply(int procedure, boolean withStatus) {
+        return new Completion(procedure, new Request[] {this}, withStatus);
+    }
+
+    /**
+     * Takes the handle for one call, since a second call could free the request under the first.
+     * Unless the handle is null, {@link #settle} must follow.
+     */
+    final int claim() {
+        if (isNull()) {
+            return Handles.REQUEST_NULL;
+        }
+        if (!CLAIMED.compareAndSet(this, 0, 1)) {
+            throw MPIException.of(MPI.ERR_REQUEST,
+                    "a request is in the array twice, or another thread is using it");
+        }
+        int taken = handle;
+        if (taken == Handles.REQUEST_NULL) {
+            settle(taken);
+        }
+        return taken;
+    }
+
+    final void settle(int newHandle) {
+        handle = newHandle;
+        CLAIMED.lazySet(this, 0);
+    }
+
+    /** Once the operation is over, throws what its user function threw. */
+    final void report() {
+        if (reduction != null && isNull()) {
+            reduction.report();
+        }
+    }
+}

@@ -1,0 +1,40 @@
+package mpi;
+
+import java.lang.reflect.Array;
+import java.nio.ByteBuffer;
+
+/**
+ * The body of an {@link Op}. A subclass overrides one of the two methods, to compute
+ * {@code inOut[i] = in[i] op inOut[i]} for {@code count} items. It may be given part of a buffer at
+ * a time, on any thread that is in an MPI call, and it may not communicate.
+ *
+ * <p>If it throws, the reduction still ends on all ranks, with an undefined result. The call that
+ * completes it on this rank then throws an {@link MPIException} with that cause.
+ */
+public abstract class UserFunction {
+    /** For subclasses. */
+    public UserFunction() {}
+
+    /**
+     * Combines items in arrays of the datatype's element type, such as {@code int[]} for
+     * {@link MPI#INT}. Structs and pairs come as {@code byte[]}.
+     */
+    public void call(Object inVec, Object inOutVec, int count, Datatype datatype) {
+        throw new UnsupportedOperationException(getClass().getName() + " overrides no call method");
+    }
+
+    /** Combines items in buffers of native byte order. By default it calls the other method. */
+    public void call(ByteBuffer in, ByteBuffer inOut, int count, Datatype datatype) {
+        Element unit = datatype.unit;
+        Object inOutVec = toArray(inOut, unit);
+        call(toArray(in, unit), inOutVec, count, datatype);
+        unit.copy(inOut, inOutVec, true);
+    }
+
+    private static Object toArray(ByteBuffer bytes, Element unit) {
+        Object array = Array.newInstance(unit.arrayClass.getComponentType(),
+                bytes.capacity() / unit.size);
+        unit.copy(bytes, array, false);
+        return array;
+    }
+}
