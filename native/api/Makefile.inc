@@ -8,7 +8,8 @@ API_TABLES = \
 	%D%/procedures/environment.txt \
 	%D%/procedures/p2p.txt \
 	%D%/procedures/status.txt \
-	%D%/procedures/topology.txt
+	%D%/procedures/topology.txt \
+	$(FORTRAN_TEMPLATES)
 API_GENERATOR = \
 	%D%/generate/__init__.py \
 	%D%/generate/__main__.py \
@@ -16,11 +17,15 @@ API_GENERATOR = \
 	%D%/generate/c_syntax.py \
 	%D%/generate/constants.py \
 	%D%/generate/engine_call.py \
+	%D%/generate/fortran_entries.py \
+	%D%/generate/fortran_modules.py \
+	%D%/generate/fortran_names.py \
 	%D%/generate/kinds.py \
 	%D%/generate/procedures.py \
 	%D%/generate/text.py
 API_ENTRY_POINTS = gen/api/coll.c gen/api/conversions.c gen/api/other.c gen/api/p2p.c
-API_GENERATED = gen/base/constants.h gen/include/mpi.h gen/api/adapters.h $(API_ENTRY_POINTS)
+API_GENERATED = gen/base/constants.h gen/include/mpi.h gen/api/adapters.h $(API_ENTRY_POINTS) \
+	$(FORTRAN_GENERATED)
 
 EXTRA_DIST += $(API_TABLES) $(API_GENERATOR) %D%/README.md %D%/exports.map
 BUILT_SOURCES += $(API_GENERATED)

@@ -42,9 +42,8 @@ int plait_c_op_create_c(MPI_User_function_c *user_fn, int commute, struct plait_
 
 static void call_errhandler(void *state, int handle, int *code)
 {
-    MPI_Comm_errhandler_function **function = state;
     MPI_Comm comm = (MPI_Comm)(intptr_t)handle;
-    (*function)(&comm, code);
+    ((MPI_Comm_errhandler_function *)state)(&comm, code);
 }
 
 int plait_c_comm_create_errhandler(MPI_Comm_errhandler_function *comm_errhandler_fn,
@@ -52,11 +51,8 @@ int plait_c_comm_create_errhandler(MPI_Comm_errhandler_function *comm_errhandler
 {
     if (!comm_errhandler_fn)
         return plait_face_refuse_null("comm_errhandler_fn");
-    void *state = plait_face_keep((const void *)&comm_errhandler_fn, sizeof comm_errhandler_fn);
-    if (!state)
-        return PLAIT_ERR_NO_MEM;
-    struct plait_errhandler_callback callback = {call_errhandler, state, free};
-    return plait_face_kept(state, plait_comm_create_errhandler(&callback, errhandler));
+    struct plait_errhandler_callback callback = {call_errhandler, (void *)comm_errhandler_fn, NULL};
+    return plait_comm_create_errhandler(&callback, errhandler);
 }
 
 struct generalized {

@@ -5,8 +5,9 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from . import c_face
+from . import c_face, fortran_entries, fortran_modules
 from .constants import engine_header, read_constants
+from .fortran_names import F08, MPI
 from .procedures import Procedure, read_procedures
 from .text import TableError, write_if_changed
 
@@ -26,6 +27,14 @@ def outputs() -> Iterator[tuple[str, str]]:
     yield "api/conversions.c", c_face.conversion_entry_points()
     for part, members in parts(procedures):
         yield f"api/{part}.c", c_face.entry_points(members)
+        yield f"fortran/{part}.c", fortran_entries.entry_points(members)
+    yield "fortran/adapters.h", c_face.adapter_header(procedures, "fortran", "fortran/arguments.h")
+    yield "fortran/base.f90", fortran_modules.base_module(constants)
+    yield "fortran/mpi.f90", fortran_modules.mpi_module(constants, procedures)
+    yield "fortran/mpi_f08.f90", fortran_modules.f08_module(constants, procedures)
+    yield "fortran/mpi_wrappers.f90", fortran_modules.wrappers(procedures, MPI)
+    yield "fortran/mpi_f08_wrappers.f90", fortran_modules.wrappers(procedures, F08)
+    yield "include/mpif.h", fortran_modules.include_file(constants, procedures)
 
 
 def main() -> None:

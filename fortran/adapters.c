@@ -1,0 +1,102 @@
+/* Lets the engine call a Fortran program's operations, error handlers and generalised requests.
+ * Every argument goes by reference, so one adapter serves all three interfaces. */
+#include "fortran/adapters.h"
+
+#include <stdlib.h>
+
+struct operation {
+    plait_fortran_procedure *function;
+    bool large;
+};
+
+static void call_operation(void *state, void *in, void *inout, int64_t count,
+                           struct plait_datatype *type)
+{
+    typedef void user_function(void *invec, void *inoutvec, void *len, int *datatype);
+    const struct operation *operation = state;
+    int narrow = (int)count, datatype = type->object.index;
+    void *len = operation->large ? (void *)&count : &narrow;
+    ((user_function *)operation->function)(in, inout, len, &datatype);
+}
+
+static int create_operation(struct operation operation, int commute, struct plait_op **op)
+{
+    struct plait_op_callback callback = {call_operation,
+                                         plait_face_keep(&operation, sizeof operation), free};
+    if (!callback.state)
+        return PLAIT_ERR_NO_MEM;
+    return plait_face_kept(callback.state, plait_op_create(&callback, commute, op));
+}
+
+int plait_fortran_op_create(plait_fortran_procedure *user_fn, int commute, struct plait_op **op)
+{
+    return create_operation((struct operation){user_fn, false}, commute, op);
+}
+
+int plait_fortran_op_create_c(plait_fortran_procedure *user_fn, int commute, struct plait_op **op)
+{
+    return create_operation((struct operation){user_fn, true}, commute, op);
+}
+
+static void call_errhandler(void *state, int handle, int *code)
+{
+    typedef void errhandler_function(int *comm, int *error_code);
+    ((errhandler_function *)state)(&handle, code);
+}
+
+int plait_fortran_comm_create_errhandler(plait_fortran_procedure *comm_errhandler_fn,
+                                         struct plait_errhandler **errhandler)
+{
+    struct plait_errhandler_callback callback = {call_errhandler, (void *)comm_errhandler_fn, NULL};
+    return plait_comm_create_errhandler(&callback, errhandler);
+}
+
+typedef void query_function(MPI_Aint *extra_state, struct plait_status *status, int *ierror);
+typedef void free_function(MPI_Aint *extra_state, int *ierror);
+typedef void cancel_function(MPI_Aint *extra_state, int *complete, int *ierror);
+
+struct generalized {
+    query_function *query;
+    free_function *free;
+    cancel_function *cancel;
+    MPI_Aint extra_state;
+};
+
+static int query_generalized(void *state, struct plait_status *status)
+{
+    struct generalized *request = state;
+    int ierror = MPI_SUCCESS;
+    request->query(&request->extra_state, status, &ierror);
+    return ierror;
+}
+
+static int free_generalized(void *state)
+{
+    struct generalized *request = state;
+    int ierror = MPI_SUCCESS;
+    request->free(&request->extra_state, &ierror);
+    return ierror;
+}
+
+static int cancel_generalized(void *state, int complete)
+{
+    struct generalized *request = state;
+    int ierror = MPI_SUCCESS;
+    request->cancel(&request->extra_state, &(int){complete != 0}, &ierror);
+    return ierror;
+}
+
+int plait_fortran_grequest_start(plait_fortran_procedure *query_fn,
+                                 plait_fortran_procedure *free_fn,
+                                 plait_fortran_procedure *cancel_fn, void *extra_state,
+                                 int *request)
+{
+    struct generalized functions = {(query_function *)query_fn, (free_function *)free_fn,
+                                    (cancel_function *)cancel_fn, (MPI_Aint)extra_state};
+    struct plait_generalized_callbacks callbacks = {
+        query_generalized, free_generalized, cancel_generalized,
+        plait_face_keep(&functions, sizeof functions), free};
+    if (!callbacks.state)
+        return PLAIT_ERR_NO_MEM;
+    return plait_face_kept(callbacks.state, plait_generalized_start(&callbacks, request));
+}

@@ -1,0 +1,68 @@
+#include "fortran/section.h"
+
+#include <stdlib.h>
+
+_Static_assert(CFI_MAX_RANK <= PLAIT_SECTION_MAX_RANK, "a section holds any descriptor");
+
+bool plait_fortran_has_gaps(const CFI_cdesc_t *descriptor)
+{
+    /* The bounds of an unallocated array are undefined. */
+    if (!descriptor->base_addr)
+        return false;
+    bool gaps = false;
+    CFI_index_t adjacent = (CFI_index_t)descriptor->elem_len;
+    for (int i = 0; i < descriptor->rank; i++) {
+        const CFI_dim_t *dimension = &descriptor->dim[i];
+        /* The array is empty, or of assumed size. */
+        if (dimension->extent <= 0)
+            return false;
+        gaps |= dimension->extent > 1 && dimension->sm != adjacent;
+        adjacent *= dimension->extent;
+    }
+    return gaps;
+}
+
+static void destroy_section(struct plait_memory *memory)
+{
+    free(plait_container_of(memory, struct plait_section, memory));
+}
+
+int plait_fortran_view_section(struct plait_view *view, const CFI_cdesc_t *descriptor, int error)
+{
+    if (error || !plait_fortran_is_section(descriptor))
+        return error;
+    struct plait_section *section = malloc(sizeof *section);
+    if (!section)
+        return plait_fail(PLAIT_ERR_NO_MEM, "no memory to describe an array section");
+    section->memory = (struct plait_memory){
+        .references = 1, .destroy = destroy_section, .address = descriptor->base_addr};
+    section->element_size = (int64_t)descriptor->elem_len;
+    section->rank = (unsigned char)descriptor->rank;
+    for (int i = 0; i < section->rank; i++)
+        section->dimensions[i] =
+            (struct plait_dimension){descriptor->dim[i].extent, descriptor->dim[i].sm};
+    plait_section_simplify(section);
+    view->base = NULL;
+    view->memory = &section->memory;
+    return PLAIT_OK;
+}
+
+int plait_fortran_refuse_section(const char *argument, const char *procedure, MPI_Comm comm)
+{
+    int error = plait_fail(PLAIT_ERR_BUFFER,
+                           "%s is an array section with gaps; it must be contiguous", argument);
+    return plait_face_raise(false, error, procedure, comm);
+}
+
+void MPI_Sizeof_f08ts(const CFI_cdesc_t *x, int *size, int *ierror)
+{
+    *size = plait_face_narrow_count((int64_t)x->elem_len);
+    if (ierror)
+        *ierror = MPI_SUCCESS;
+}
+
+/* The call is the whole effect: the compiler must assume that the buffer has changed. */
+void mpi_f_sync_reg_(void *buf)
+{
+    (void)buf;
+}

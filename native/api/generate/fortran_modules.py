@@ -1,0 +1,180 @@
+"""Writes the Fortran sources: the modules, their wrappers and mpif.h."""
+
+import textwrap
+from collections.abc import Iterable, Iterator
+from string import Template
+
+from . import fortran_names as names
+from .constants import HANDLE_TYPES, Constant
+from .fortran_names import CHOICES, F08, MPI, MPIF
+from .kinds import CHOICE, INTEGER, KINDS, Role
+from .procedures import Parameter, Procedure
+from .text import NOTICE, TABLES
+
+TEMPLATES = TABLES.parent.parent / "fortran"
+PREFIXES = ("MPI_", "PMPI_")
+OLDER_TYPES = {"callback": "external", "status": INTEGER, "pointer": "type(*)", "detached": CHOICE}
+
+
+def fill(template: str, **fields: Iterable[str]) -> str:
+    return Template((TEMPLATES / template).read_text(encoding="utf-8")).substitute(
+        {name: "\n".join(lines) for name, lines in fields.items()}, notice=NOTICE)
+
+
+def indented(lines: Iterable[str]) -> list[str]:
+    return [textwrap.indent(line, "  ") for line in lines]
+
+
+def continued(statement: str) -> str:
+    return " &\n    ".join(textwrap.wrap(statement, 90, break_long_words=False))
+
+
+def shape(p: Parameter, interface: str) -> str:
+    if p.kind == "range":
+        return "(3, *)"
+    if p.kind == "f_status" or p.kind == "status" and interface != F08:
+        return "(MPI_STATUS_SIZE, *)" if p.is_array else "(MPI_STATUS_SIZE)"
+    return "(*)" if p.is_array else ""
+
+
+def declaration(procedure: Procedure, p: Parameter, interface: str) -> str:
+    type_ = names.f08_type(p)
+    if interface != F08:
+        type_ = INTEGER if p.is_handle else OLDER_TYPES.get(p.kind, type_)
+    if p.role is Role.CALLBACK:
+        return f"{type_}({p.c_base}) :: {p.name}" if interface == F08 else f"{type_} :: {p.name}"
+    attributes = ["integer(c_int)" if type_ == INTEGER and names.is_bound(procedure) else type_]
+    # An output that may be MPI_STATUS_IGNORE or the like has no intent. Nor has any in the mpi
+    # module, whose callers often never declared theirs.
+    may_be_sentinel = p.kind in (*CHOICES, "status", "weight")
+    if p.direction == "in" or interface == F08 and not may_be_sentinel:
+        # Without `inout`, a compiler may discard the value that a missing key leaves alone.
+        intent = "inout" if p.name == "value" and p.details else p.direction
+        attributes.append(f"intent({intent})")
+    if p.kind in CHOICES and (names.is_bound(procedure) or p.kind == "location"):
+        # TARGET tells gfortran that the address escapes, so later calls may touch the buffer.
+        attributes += ["asynchronous", "target"]
+    return f"{', '.join(attributes)} :: {p.name}{shape(p, interface)}"
+
+
+def dummies(procedure: Procedure) -> list[str]:
+    return [p.name for p in names.parameters(procedure)] + ["ierror"] * names.has_ierror(procedure)
+
+
+def subprogram(procedure: Procedure, interface: str, prefix: str, access: str,
+               body: Iterable[str] = ()) -> list[str]:
+    name = prefix + names.specific_name(procedure, interface)
+    unit = "function" if procedure.result else "subroutine"
+    binding = f' bind(C, name="{name}")' if names.is_bound(procedure) else ""
+    lines = [access, "implicit none"]
+    lines += [declaration(procedure, p, interface) for p in names.parameters(procedure)]
+    if procedure.result:
+        lines.append(f"{KINDS[procedure.result].fortran} :: {name}")
+    if names.has_ierror(procedure):
+        lines.append(("integer(c_int)" if binding else INTEGER) + ", optional" * (interface == F08)
+                     + ", intent(out) :: ierror")
+    return [continued(f"{unit} {name}({', '.join(dummies(procedure))}){binding}"),
+            *indented([*lines, *body]), f"end {unit}"]
+
+
+def wrapper_body(procedure: Procedure, interface: str) -> list[str]:
+    """Passes everything on to C, where the compiler's descriptors arrive as the standard's."""
+    def declared(p: Parameter) -> str:
+        if p.kind in CHOICES:
+            return CHOICE + ", intent(in)" * (p.direction == "in") + f" :: {p.name}"
+        if p.role is Role.STRING:
+            return f"character(kind=c_char), intent(in) :: {p.name}(*)"
+        return f"type(*) :: {p.name}" + "(*)" * bool(shape(p, interface))
+
+    parameters = names.parameters(procedure)
+    strings = [p.name for p in parameters if p.role is Role.STRING]
+    entry = names.descriptor_entry(procedure)
+    formal = dummies(procedure) + [f"{name}_length" for name in strings]
+    actual = dummies(procedure) + [f"len({name}, c_size_t)" for name in strings]
+    lines = ["use, intrinsic :: iso_c_binding", *map(declared, parameters),
+             "integer(c_int), optional :: ierror",
+             *(f"integer(c_size_t), value :: {name}_length" for name in strings)]
+    return ["interface",
+            *indented([continued(f"subroutine {entry}({', '.join(formal)}) bind(C)"),
+                       *indented(lines), "end subroutine"]),
+            "end interface", continued(f"call {entry}({', '.join(actual)})")]
+
+
+def wrappers(procedures: list[Procedure], interface: str) -> str:
+    lines = [f"! {NOTICE}"]
+    for procedure in procedures:
+        if not names.is_wrapped(procedure) or not names.is_in(procedure, interface):
+            continue
+        body = wrapper_body(procedure, interface)
+        for prefix in PREFIXES:
+            lines += ["", *subprogram(procedure, interface, prefix, "use plait_mpi_base\n"
+                                      "use, intrinsic :: iso_c_binding, only: c_size_t", body)]
+    return "\n".join(lines) + "\n"
+
+
+def integer_constants(constants: list[Constant]) -> Iterator[tuple[str, int]]:
+    for c in constants:
+        if c.is_integer and not c.name.startswith(("MPI_T_", "MPI_F_")):
+            # C's sizes of strings count the final NUL.
+            yield c.name, c.value - c.name.startswith("MPI_MAX_")
+
+
+def handle_constants(constants: list[Constant]) -> list[Constant]:
+    return [c for c in constants if c.is_handle]
+
+
+def base_module(constants: list[Constant]) -> str:
+    def comparisons(word: str, operator: str) -> Iterator[str]:
+        for handle in HANDLE_TYPES:
+            yield (f"elemental logical function {word}_{handle}(a, b)\n"
+                   f"  type({handle}), intent(in) :: a, b\n"
+                   f"  {word}_{handle} = a%MPI_VAL {operator} b%MPI_VAL\nend function")
+
+    return fill(
+        "base.f90.in",
+        constants=indented(f"integer, parameter :: {name} = {value}"
+                           for name, value in integer_constants(constants)),
+        handles=indented(f"type, bind(C) :: {handle}\n  integer(c_int) :: MPI_VAL\nend type\n"
+                         f"private :: equal_{handle}, unequal_{handle}" for handle in HANDLE_TYPES),
+        equal=[f"    module procedure equal_{handle}" for handle in HANDLE_TYPES],
+        unequal=[f"    module procedure unequal_{handle}" for handle in HANDLE_TYPES],
+        comparisons=indented([*comparisons("equal", "=="), *comparisons("unequal", "/=")]))
+
+
+def mpi_module(constants: list[Constant], procedures: list[Procedure]) -> str:
+    members = [(prefix, p) for p in procedures if names.is_in(p, MPI) for prefix in PREFIXES]
+    return fill(
+        "mpi.f90.in",
+        interfaces=indented(indented(line for prefix, p in members
+                                     for line in subprogram(p, MPI, prefix, "import"))),
+        renames=[f"  use plait_mpi_specifics, {prefix}{p.name} => "
+                 f"{prefix}{names.specific_name(p, MPI)}"
+                 for prefix, p in members if names.has_choice(p)],
+        handles=[f"  integer, parameter :: {c.name} = {c.value}"
+                 for c in handle_constants(constants)])
+
+
+def f08_module(constants: list[Constant], procedures: list[Procedure]) -> str:
+    generics: dict[str, list[str]] = {}
+    for procedure in procedures:
+        for prefix in PREFIXES if names.is_in(procedure, F08) else ():
+            generics.setdefault(prefix + names.generic_name(procedure), []).extend(
+                subprogram(procedure, F08, prefix, "import"))
+    return fill(
+        "mpi_f08.f90.in",
+        interfaces=indented(line for name, lines in generics.items()
+                            for line in (f"interface {name}", *indented(lines), "end interface")),
+        handles=[f"  type({c.type}), parameter :: {c.name} = {c.type}({c.value})"
+                 for c in handle_constants(constants)])
+
+
+def include_file(constants: list[Constant], procedures: list[Procedure]) -> str:
+    values = [*integer_constants(constants),
+              *((c.name, c.value) for c in handle_constants(constants))]
+    return fill(
+        "mpif.h.in",
+        constants=[f"      integer {name}\n      parameter ({name} = {value})"
+                   for name, value in values],
+        functions=[f"      {KINDS[p.result].fortran} {prefix}{p.name}\n"
+                   f"      external {prefix}{p.name}"
+                   for p in procedures if p.result and names.is_in(p, MPIF) for prefix in PREFIXES])
