@@ -20,6 +20,8 @@ libplait_so_0_SOURCES += \
 	%D%/predefined.c \
 	%D%/recipe.c \
 	%D%/recipe.h \
+	%D%/record.c \
+	%D%/record.h \
 	%D%/runs.c \
 	%D%/runs.h \
 	%D%/section.c \

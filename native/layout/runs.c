@@ -6,7 +6,8 @@
 
 enum {
     FAR_STRIDE = 128, /* from here on, the processor's own prefetching falls behind */
-    RUNS_AHEAD = 16,
+    PACK_AHEAD = 24,  /* runs */
+    UNPACK_AHEAD = 16,
     LONGEST_INLINE_RUN = 256,
 };
 
@@ -53,7 +54,7 @@ PLAIT_INLINE void copy_runs(const struct plait_runs *runs, bool unpack, enum met
     } else if (runs->stride >= FAR_STRIDE || runs->stride <= -FAR_STRIDE) {
         /* Prefetching runs on past the last run, where the next fragment usually starts. */
         for (int64_t i = 0; i < count; i++, at += stride) {
-            __builtin_prefetch((char *)(at + RUNS_AHEAD * stride));
+            __builtin_prefetch((char *)(at + (unpack ? UNPACK_AHEAD : PACK_AHEAD) * stride));
             copy_run((char *)at, stream + i * stream_stride, length, unpack, method, width);
         }
     } else {

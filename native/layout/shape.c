@@ -69,6 +69,7 @@ int plait_shape_repeat(struct plait_shape *shape, int64_t count, int64_t stride)
     struct plait_shape repeated = {shape->offset, shape->size * count, node};
     plait_shape_release(shape);
     *shape = repeated;
+    node->record = plait_record_plan(shape);
     return PLAIT_OK;
 }
 
@@ -180,6 +181,7 @@ static int join_uniform(const struct plait_shape_list *list, struct plait_shape 
     for (int64_t i = 0; i < list->count; i++)
         node->offsets[i] = fields[i].shape.offset - first.offset;
     *out = (struct plait_shape){first.offset, list->count * first.size, node};
+    node->record = plait_record_plan(out);
     return PLAIT_OK;
 }
 
@@ -199,6 +201,7 @@ static int join_fields(const struct plait_shape_list *list, struct plait_shape *
         node->runs += plait_shape_runs(&shape);
         out->size += shape.size;
     }
+    node->record = plait_record_plan(out);
     return PLAIT_OK;
 }
 

@@ -5,6 +5,8 @@
 
 #include <stdint.h>
 
+#include "layout/record.h"
+
 struct plait_node;
 
 struct plait_shape {
@@ -33,6 +35,7 @@ struct plait_node {
     int64_t stride;
     int64_t *offsets;
     struct plait_field *fields;
+    struct plait_record record; /* of the whole node */
 };
 
 /* Shapes on their way to being joined. Starts zeroed. */
@@ -40,6 +43,17 @@ struct plait_shape_list {
     struct plait_field *fields;
     int64_t count, capacity;
 };
+
+/* Child i of a node lies at this offset from the node's first byte, plus its own. */
+static inline int64_t plait_node_offset(const struct plait_node *node, int64_t i)
+{
+    return node->offsets ? node->offsets[i] : i * node->stride;
+}
+
+static inline const struct plait_shape *plait_node_child(const struct plait_node *node, int64_t i)
+{
+    return node->fields ? &node->fields[i].shape : &node->item;
+}
 
 static inline int64_t plait_shape_runs(const struct plait_shape *shape)
 {

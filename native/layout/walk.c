@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/compiler.h"
+#include "layout/record.h"
 
 /* Items with few runs are copied a batch at a time: the first run of each, then the second, and so
  * on. Each pass is one kernel call, and the batch stays in the first-level cache between them. */
@@ -40,7 +41,7 @@ PLAIT_INLINE void walk_shape(const struct plait_walk *walk, const struct plait_s
 
 PLAIT_INLINE uintptr_t item_offset(const struct plait_node *node, int64_t i)
 {
-    return (uintptr_t)(node->offsets ? node->offsets[i] : i * node->stride);
+    return (uintptr_t)plait_node_offset(node, i);
 }
 
 /* Copies each run of `shape` for a whole batch, moving `batch` along the stream as it goes. */
@@ -54,13 +55,10 @@ static void copy_across(const struct plait_walk *walk, const struct plait_shape 
         batch->length = shape->size;
         copy_runs(walk, batch);
         batch->stream += shape->size;
-    } else if (node->kind == PLAIT_NODE_STRUCT) {
-        for (int64_t i = 0; i < node->count; i++)
-            copy_across(walk, &node->fields[i].shape, at, batch);
-    } else {
-        for (int64_t i = 0; i < node->count; i++)
-            copy_across(walk, &node->item, at + item_offset(node, i), batch);
+        return;
     }
+    for (int64_t i = 0; i < node->count; i++)
+        copy_across(walk, plait_node_child(node, i), at + item_offset(node, i), batch);
 }
 
 PLAIT_INLINE struct plait_runs select_items(const struct plait_node *node, uintptr_t at,
@@ -79,9 +77,11 @@ static void copy_whole_items(const struct plait_walk *walk, const struct plait_n
                              uintptr_t at, int64_t first, int64_t count, char *stream)
 {
     const struct plait_shape *item = &node->item;
+    struct plait_runs items = select_items(node, at, first, count, stream);
     if (!item->node) {
-        struct plait_runs runs = select_items(node, at, first, count, stream);
-        copy_runs(walk, &runs);
+        copy_runs(walk, &items);
+    } else if (item->node->record.count && !node->offsets && !walk->divert) {
+        plait_record_copy(&item->node->record, &items, walk->unpack);
     } else if (count >= FEWEST_IN_BATCH && item->node->runs <= SMALL_ITEM_RUNS &&
                item->size <= SMALL_ITEM_BYTES) {
         for (int64_t done = 0; done < count; done += MOST_IN_BATCH) {
