@@ -18,7 +18,7 @@
 #include "runtime/wire/identity.h"
 
 /* A connection closes before the exit status is known, and the status tells more of the cause. */
-enum { AWAIT_STATUS_MS = 200 };
+enum { AWAIT_STATUS_MS = 500 };
 
 struct rank {
     struct plait_local_job *job;

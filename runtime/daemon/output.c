@@ -18,6 +18,7 @@
 enum {
     LINE_LIMIT = 1 << 20,  /* a longer line is passed on before its end has come */
     QUEUE_LIMIT = 1 << 20, /* above it no channel is read */
+    STDIO_BLOCK = 4096,    /* stdio writes to a pipe in multiples of it */
     PROMPT_MS = 50,        /* until an unfinished line is shown */
     /* How long others wait for the end of a line that is shown, before it is broken. */
     TERMINAL_PATIENCE_MS = 1000,
@@ -41,6 +42,7 @@ struct channel {
     struct evbuffer *held;
     size_t whole; /* bytes of `held` up to the last end of a line */
     bool prompts, overdue, ended;
+    bool cut_by_stdio; /* the last bytes were a full buffer, so their end is no prompt */
     char tag[32];
 };
 
@@ -108,7 +110,9 @@ static void serve(struct channel *channel)
         merger->speaker = NULL;
 
     size_t held = evbuffer_get_length(channel->held);
-    if (channel->prompts && held > channel->whole && !evtimer_pending(channel->prompt, NULL))
+    if (!channel->prompts || channel->cut_by_stdio || held == channel->whole)
+        event_del(channel->prompt);
+    else if (!evtimer_pending(channel->prompt, NULL))
         plait_timer_set(channel->prompt, PROMPT_MS);
     bool silenced = !may_speak && ready;
     if (silenced && !evtimer_pending(merger->impatience, NULL))
@@ -173,6 +177,7 @@ static size_t fill(struct channel *channel)
         channel->whole = evbuffer_get_length(channel->held) + (size_t)(end + 1 - bytes);
         channel->overdue = false;
     }
+    channel->cut_by_stdio = count % STDIO_BLOCK == 0;
     evbuffer_add(channel->held, bytes, count);
     return count;
 }
@@ -183,7 +188,7 @@ static void on_channel(evutil_socket_t descriptor, short what, void *state)
     struct channel *channel = state;
     /* What looks like a prompt may be a line whose rest the daemon has not read yet. */
     size_t count = channel->ended ? 0 : fill(channel);
-    if (what & EV_TIMEOUT && (count == 0 || !channel->whole))
+    if (what & EV_TIMEOUT && (count == 0 || !(channel->whole || channel->cut_by_stdio)))
         channel->overdue = true;
     serve(channel);
     advance(channel->merger);

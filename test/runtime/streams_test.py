@@ -96,6 +96,12 @@ class Output(LaunchTest):
         self.hear(job.stdout, "Name:")
         self.assertEqual(self.finish(job, b"Ann\n"), (0, "Ann\n", ""))
 
+    def test_full_buffer_is_no_prompt(self):
+        job = self.start("mpirun -n 1 sh -c 'head -c 4096 /dev/zero; read x; echo' "
+                         ": -n 1 sh -c 'sleep 0.3; echo other'", stdin=PIPE)
+        self.assertEqual(self.hear(job.stdout, "other\n"), "other\n")
+        self.assertEqual(self.finish(job, b"\n"), (0, "\0" * 4096 + "\n", ""))
+
 
 class Input(LaunchTest):
     def test_bytes_pass_unchanged(self):
