@@ -39,7 +39,7 @@
 // clang-format on
 
 #define APPLY_IN_STEPS(op, type, step)                                                             \
-    for (; done + (int64_t)(step) <= bytes; done += (int64_t)(step)) {                             \
+    for (; done <= bytes - (int64_t)(step); done += (int64_t)(step)) {                             \
         typedef type lanes __attribute__((vector_size(step), aligned(1), may_alias));              \
         lanes a = *(const lanes *)((const char *)left + done);                                     \
         lanes b = *(const lanes *)((const char *)right + done);                                    \
@@ -51,8 +51,8 @@
                                                        void *out, int64_t bytes)                   \
     {                                                                                              \
         int64_t done = 0;                                                                          \
-        APPLY_IN_STEPS(op, type, width)                                                            \
-        APPLY_IN_STEPS(op, type, sizeof(type))                                                     \
+        _Pragma("GCC unroll 2") APPLY_IN_STEPS(op, type, width)                                    \
+            APPLY_IN_STEPS(op, type, sizeof(type))                                                 \
     }
 
 #define KERNEL_CASE(op, format, type, width)                                                       \

@@ -61,9 +61,7 @@ static int create_listed(const struct plait_recipe *recipe, struct plait_datatyp
     const struct plait_datatype *block_type = NULL;
     int64_t block_length = 0;
     for (int64_t i = 0; i < displacements->count && !list.whole.error; i++) {
-        const struct plait_datatype *type = recipe->oldtype;
-        if (!type)
-            type = plait_datatype_find(plait_ints_at(recipe->types, i));
+        const struct plait_datatype *type = plait_recipe_type(recipe, i);
         int64_t length = plait_ints_at(lengths->values, lengths->is_array ? i : 0);
         if (length == 0)
             continue;

@@ -36,13 +36,22 @@ static const struct rule {
     RULE(REPLACE, NOTHING), RULE(NO_OP, NOTHING),
 };
 
-static struct plait_op predefined[plait_countof(rules)];
+static struct predefined {
+    struct plait_op op;
+    const struct plait_datatype *last_operand; /* predefined, so never freed */
+    plait_op_kernel *last_kernel;
+} predefined[plait_countof(rules)];
+
+static size_t index_of(const struct plait_op *op)
+{
+    return (size_t)(plait_container_of(op, struct predefined, op) - predefined);
+}
 
 __attribute__((constructor)) static void predefine_ops(void)
 {
     for (size_t i = 0; i < plait_countof(rules); i++) {
-        plait_object_predefine(&predefined[i].object, PLAIT_KIND_OP, rules[i].handle);
-        predefined[i].commutative = rules[i].families != NOTHING;
+        plait_object_predefine(&predefined[i].op.object, PLAIT_KIND_OP, rules[i].handle);
+        predefined[i].op.commutative = rules[i].families != NOTHING;
     }
 }
 
@@ -86,14 +95,28 @@ int plait_op_commutative(struct plait_op *op, int *commute)
     return PLAIT_OK;
 }
 
-/* For operands of any size. */
-static plait_op_kernel *find_kernel(const struct plait_op *op, const struct plait_datatype *type)
+static PLAIT_NOINLINE void choose_kernel(size_t i, const struct plait_datatype *operand)
 {
-    const struct plait_datatype *operand = type->operand;
-    if (op->callback.call || !operand || !(rules[op - predefined].families & operand->family))
+    plait_op_kernel *kernel = NULL;
+    if (rules[i].families & operand->family) {
+        kernel = plait_arithmetic_find_vector(rules[i].handle, operand);
+        if (!kernel)
+            kernel = plait_arithmetic_find_scalar(rules[i].handle, operand);
+    }
+    predefined[i].last_operand = operand;
+    predefined[i].last_kernel = kernel;
+}
+
+/* For operands of any size. */
+PLAIT_INLINE plait_op_kernel *find_kernel(const struct plait_op *op,
+                                          const struct plait_datatype *type)
+{
+    if (op->callback.call || !type->operand)
         return NULL;
-    plait_op_kernel *kernel = plait_arithmetic_find_vector(op->object.index, operand);
-    return kernel ? kernel : plait_arithmetic_find_scalar(op->object.index, operand);
+    size_t i = index_of(op);
+    if (plait_unlikely(predefined[i].last_operand != type->operand))
+        choose_kernel(i, type->operand);
+    return predefined[i].last_kernel;
 }
 
 plait_op_kernel *plait_op_find_kernel(const struct plait_op *op, const struct plait_datatype *type)
@@ -122,7 +145,7 @@ int plait_op_check(const struct plait_op *op, const struct plait_datatype *type)
 {
     if (op->callback.call || find_kernel(op, type))
         return PLAIT_OK;
-    const struct rule *rule = &rules[op - predefined];
+    const struct rule *rule = &rules[index_of(op)];
     if (rule->families == NOTHING)
         return plait_fail(PLAIT_ERR_OP, "op is %s, which is only for one-sided accumulation",
                           rule->name);

@@ -89,7 +89,7 @@ static bool keep_parts(const struct plait_recipe *recipe, int64_t size, struct p
         if (oldtype)
             part = (struct plait_part){oldtype, oldtype->size ? size / oldtype->size : 0};
         else
-            part = (struct plait_part){plait_datatype_find(plait_ints_at(recipe->types, i)),
+            part = (struct plait_part){plait_recipe_type(recipe, i),
                                        plait_ints_at(recipe->blocklengths, i)};
         plait_object_retain(&part.type->object);
         type->parts[type->part_count++] = part;

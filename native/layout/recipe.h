@@ -43,6 +43,15 @@ struct plait_recipe {
 /* Refuses missing arrays, negative counts and lengths, and handles that name no datatype. */
 int plait_recipe_check(const struct plait_recipe *recipe);
 
+/* The datatype of block i of a checked recipe. */
+static inline struct plait_datatype *plait_recipe_type(const struct plait_recipe *recipe, int64_t i)
+{
+    if (recipe->oldtype)
+        return recipe->oldtype;
+    return plait_container_of(plait_objects.slots[plait_ints_at(recipe->types, i)],
+                              struct plait_datatype, object);
+}
+
 /* Makes the datatype from a checked recipe and its type map, which it uses up. */
 int plait_recipe_finish(const struct plait_recipe *recipe, struct plait_typemap *map,
                         struct plait_datatype **newtype);

@@ -71,12 +71,13 @@ static void copy_section_runs(const struct plait_walk *base, const struct plait_
     const struct plait_walk direct = {.unpack = base->unpack};
     for (int64_t i = 0; i < runs->count;) {
         struct plait_runs folded;
-        if (runs->length <= section->element_size && fold(section, runs, i, &folded)) {
+        if (runs->count > 1 && runs->length <= section->element_size &&
+            fold(section, runs, i, &folded)) {
             plait_runs_copy(&folded, base->unpack);
             i += folded.count;
             continue;
         }
-        /* A run that spans elements is a piece of the section's own stream. */
+        /* Any other run is a piece of the section's own stream. */
         struct plait_piece piece = {(int64_t)plait_runs_address(runs, i), runs->length,
                                     runs->stream + i * runs->stream_stride};
         plait_walk_shape(&direct, &walk->shape, (uintptr_t)section->memory.address, &piece);

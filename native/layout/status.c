@@ -78,23 +78,38 @@ int plait_status_set_elements(struct plait_status *status, struct plait_datatype
     return PLAIT_OK;
 }
 
-#define DEFINE_FIELD(getter, setter, field, stored)                                                \
-    int plait_status_##getter(const struct plait_status *status, int *value)                       \
+int plait_status_test_cancelled(const struct plait_status *status, int *flag)
+{
+    if (!status)
+        return refuse_ignored();
+    *flag = status->cancelled;
+    return PLAIT_OK;
+}
+
+int plait_status_set_cancelled(struct plait_status *status, int flag)
+{
+    if (!status)
+        return refuse_ignored();
+    status->cancelled = flag != 0;
+    return PLAIT_OK;
+}
+
+#define DEFINE_ACCESSORS(field)                                                                    \
+    int plait_status_get_##field(const struct plait_status *status, int *(field))                  \
     {                                                                                              \
         if (!status)                                                                               \
             return refuse_ignored();                                                               \
-        *value = status->field;                                                                    \
+        *(field) = status->field;                                                                  \
         return PLAIT_OK;                                                                           \
     }                                                                                              \
-    int plait_status_##setter(struct plait_status *status, int value)                              \
+    int plait_status_set_##field(struct plait_status *status, int(field))                          \
     {                                                                                              \
         if (!status)                                                                               \
             return refuse_ignored();                                                               \
-        status->field = (stored);                                                                  \
+        status->field = (field);                                                                   \
         return PLAIT_OK;                                                                           \
     }
 
-DEFINE_FIELD(test_cancelled, set_cancelled, cancelled, value != 0)
-DEFINE_FIELD(get_source, set_source, source, value)
-DEFINE_FIELD(get_tag, set_tag, tag, value)
-DEFINE_FIELD(get_error, set_error, error, value)
+DEFINE_ACCESSORS(source)
+DEFINE_ACCESSORS(tag)
+DEFINE_ACCESSORS(error)

@@ -22,6 +22,21 @@ PLAIT_INLINE void copy_runs(const struct plait_walk *walk, const struct plait_ru
         plait_runs_copy(runs, walk->unpack);
 }
 
+/* Lists of runs mostly hold short ones of mixed lengths, on which memcpy's branches mispredict. */
+PLAIT_INLINE void copy_run(char *to, const char *from, int64_t length)
+{
+    enum { WORD = 8, WORDS = 4 };
+    if (length < WORD || length > (int64_t)WORDS * WORD) {
+        memcpy(to, from, (size_t)length);
+        return;
+    }
+#pragma GCC unroll 4
+    for (int64_t i = 0; i < WORDS; i++) {
+        int64_t at = least(i * WORD, length - WORD);
+        memcpy(to + at, from + at, WORD);
+    }
+}
+
 PLAIT_INLINE void walk_shape(const struct plait_walk *walk, const struct plait_shape *shape,
                              uintptr_t base, struct plait_piece piece)
 {
@@ -34,9 +49,9 @@ PLAIT_INLINE void walk_shape(const struct plait_walk *walk, const struct plait_s
                      &(struct plait_runs){
                          .at = at, .length = piece.bytes, .count = 1, .stream = piece.stream});
     else if (walk->unpack)
-        memcpy((char *)at, piece.stream, (size_t)piece.bytes);
+        copy_run((char *)at, piece.stream, piece.bytes);
     else
-        memcpy(piece.stream, (char *)at, (size_t)piece.bytes);
+        copy_run(piece.stream, (char *)at, piece.bytes);
 }
 
 PLAIT_INLINE uintptr_t item_offset(const struct plait_node *node, int64_t i)

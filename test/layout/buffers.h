@@ -133,7 +133,7 @@ static struct plait_view view_buffer(struct buffer *buffer, int64_t origin, int6
     if (buffer->kind == PLAIN)
         view = (struct plait_view){(char *)((uintptr_t)buffer->block + (uintptr_t)origin), count,
                                    type, NULL};
-    CHECK_EQUAL(plait_view_check(&view, &names), PLAIT_OK);
+    CHECK(type && plait_view_check(&view, &names) == PLAIT_OK);
     return view;
 }
 

@@ -78,6 +78,7 @@ static void find_bounds(struct model *model)
 
 static void free_model(struct model *model)
 {
+    CHECK(model->type);
     if (!plait_datatype_is_predefined(model->type))
         CHECK_EQUAL(plait_datatype_free(&model->type), PLAIT_OK);
     free(model->entries);
