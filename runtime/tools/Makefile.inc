@@ -1,3 +1,15 @@
+bin_PROGRAMS += plait_info
+plait_info_SOURCES = %D%/plait_info.c
+plait_info_LDFLAGS = $(TOOL_LDFLAGS)
+plait_info_LDADD = libplait.so.0
+
+# Writes the table at the end of the reference page again, after a parameter was added or changed.
+parameter_page = $(srcdir)/docs/parameters.md
+update-docs: plait_info
+	{ $(SED) '/^| Name | Default |/,$$d' $(parameter_page) && \
+		LD_LIBRARY_PATH=. ./plait_info --markdown; } >parameters.md.new
+	mv parameters.md.new $(parameter_page)
+
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = gen/tools/plait.pc
 tools_wrappers = gen/tools/mpicc gen/tools/mpicxx

@@ -1,0 +1,49 @@
+# shellcheck shell=bash
+# Finds out which packages a machine lacks, and installs them where there is apt-get.
+
+needed=()
+
+# need PACKAGE COMMAND...: Debian's package is needed unless the command succeeds.
+need() {
+    "${@:2}" >/dev/null 2>&1 || needed+=("$1")
+}
+
+has_c_library() {
+    "${CC:-cc}" -E - <<<'#include <stdio.h>'
+}
+
+# Takes the options of configure, to see which languages are left out.
+need_for_building() {
+    need build-essential has_c_library
+    need make make --version
+    need autoconf autoreconf --version
+    need automake automake --version
+    need pkgconf pkg-config --version
+    need python3 python3 -c 'import unittest'
+    need libhwloc-dev pkg-config --exists hwloc
+    need libevent-dev pkg-config --exists libevent_core
+    [[ $* =~ --disable-(mpi-)?fortran|FC= ]] || need gfortran command -v "${FC:-gfortran}"
+    [[ $* =~ --disable-(mpi-)?java|--with-jdk-dir ]] ||
+        need default-jdk-headless command -v javac "${JAVA_HOME:-/usr}/bin/javac"
+}
+
+need_for_testing() {
+    need g++ command -v c++
+    need cmake cmake --version
+}
+
+install_needed() {
+    [ ${#needed[@]} -gt 0 ] || return 0
+    local root=()
+    [ "$(id -u)" -eq 0 ] || root=(sudo)
+    if ! command -v apt-get >/dev/null || ! command -v "${root[0]:-env}" >/dev/null; then
+        echo "Install these packages (the names are Debian's; docs/install.md has others)," \
+            "then try again: ${needed[*]}" >&2
+        return 1
+    fi
+    echo "Installing ${needed[*]}"
+    # One repository that is down need not stop an install from the others.
+    "${root[@]}" apt-get -qq update || echo "Going on with the package lists at hand." >&2
+    "${root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=120 \
+        install --no-install-recommends "${needed[@]}" >/dev/null
+}
