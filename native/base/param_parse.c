@@ -13,6 +13,7 @@
 #include "base/error.h"
 
 #define BLANKS " \t\f\v"
+#define NO_BREAK_SPACE "\xc2\xa0"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 static const char size_units[] = "kmg";
@@ -105,19 +106,28 @@ void plait_param_describe_values(const struct plait_param_row *row, char *text, 
     }
 }
 
+/* The length of the blank at `text`, or 0. Text pasted from a web page has no-break spaces. */
+static size_t blank_length(const char *text)
+{
+    if (strncmp(text, NO_BREAK_SPACE, strlen(NO_BREAK_SPACE)) == 0)
+        return strlen(NO_BREAK_SPACE);
+    return *text && strchr(BLANKS, *text);
+}
+
 static char *skip_blanks(char *text)
 {
-    return text + strspn(text, BLANKS);
+    while (blank_length(text))
+        text += blank_length(text);
+    return text;
 }
 
 static char *trim(char *text)
 {
-    text = skip_blanks(text);
-    char *end = text + strlen(text);
-    while (end > text && strchr(BLANKS, end[-1]))
-        end--;
+    char *start = skip_blanks(text), *end = start;
+    for (char *next = start; *next; next = skip_blanks(end))
+        end = next + 1;
     *end = '\0';
-    return text;
+    return start;
 }
 
 /* What follows the "=", without its quotes or comment. NULL if the quotes do not enclose it. */
@@ -156,7 +166,10 @@ static int parse_line(const struct plait_param_reader *reader, int number, char 
     if (!*line || *line == '#')
         return PLAIT_OK;
 
-    char *name_end = line + strcspn(line, "=#" BLANKS), *equals = skip_blanks(name_end);
+    char *name_end = line;
+    while (!strchr("=#", *name_end) && !blank_length(name_end))
+        name_end++;
+    char *equals = skip_blanks(name_end);
     if (name_end == line || *equals != '=')
         return refuse_line(reader, number, line, "write name = value, or start a comment with #");
     const char *value = cut_value(equals + 1);

@@ -91,6 +91,7 @@ static void check_files(void)
         "a = 1\r\rb = x y\r",
         "\357\273\277a = 1\n\n\357\273\277b = x y\n",
         "\ta\t=\t1\t\n \t\n  b =  x y  \n\n\n",
+        "a\302\240=\302\2401\302\240\n\302\240\nb = x y\n",
         "a = 1 # one\n# b = 2\nb = x y#z\n",
         "a = '1'\n\nb = \"x y\" # quoted\n",
     };

@@ -29,7 +29,7 @@ static int take(const struct plait_param_reader *reader, int line, const char *n
 
 static size_t mutate(char *text, size_t length)
 {
-    static const char telling[] = "=#\"' \t\r\n\357\273\277-0x99999kmg";
+    static const char telling[] = "=#\"' \t\r\n\357\273\277\302\240-0x99999kmg";
     size_t at = (size_t)check_below((int64_t)length + 1);
     size_t span = (size_t)check_below((int64_t)(length - at) + 1);
     switch (check_below(4)) {

@@ -29,9 +29,8 @@ class Parameters(ToolTest):
                          ("6", "the command line"))
 
     def test_the_command_line_of_mpirun_reaches_a_rank(self):
-        self.assertEqual(
-            self.shown("mpirun", "-n", "1", "--mca", NAME, "9", "plait_info", **{f"PLAIT_{NAME}": "1"}),
-            ("9", "the command line"))
+        command = ["mpirun", "-n", "1", "--mca", NAME, "9", "plait_info"]
+        self.assertEqual(self.shown(*command, **{f"PLAIT_{NAME}": "1"}), ("9", "the command line"))
 
     def test_a_bad_value_is_named_with_its_source_and_fix(self):
         path = self.write(".plait/params.conf", f"\n{NAME} = 101")
