@@ -21,6 +21,7 @@ from .tree import SOURCE, TESTS, Tree
 
 BUILD_SECONDS = 600
 SKIP_STATUS = 77
+JNI_WARNING = re.compile(r"WARNING in native method|WARNING: JNI|Warning: Calling other JNI")
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -65,6 +66,8 @@ def judge(test: Test, outcome: process.Outcome) -> tuple[str, str]:
         return "FAIL", f"exit status {outcome.status}"
     if test.language == "python" and not re.search(r"^Ran [1-9]", outcome.output, re.MULTILINE):
         return "FAIL", "unittest ran nothing"
+    if test.language == "java" and JNI_WARNING.search(outcome.output):
+        return "FAIL", "-Xcheck:jni warned"
     return "ok", ""
 
 

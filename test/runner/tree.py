@@ -84,7 +84,7 @@ class Tree:
             command = ["bash", str(test.path)]
         elif test.language == "java":
             main = next(built.rglob(f"{test.path.stem}.class")).relative_to(built).with_suffix("")
-            command = [self.java(), "-ea", "-cp", f"{built}:{self.lib}/mpi.jar",
+            command = [self.java(), "-ea", "-Xcheck:jni", "-cp", f"{built}:{self.lib}/mpi.jar",
                        f"-Djava.library.path={self.lib}", ".".join(main.parts)]
         else:
             command = [str(built / test.path.stem)]
