@@ -1,0 +1,44 @@
+/* Copies whose length is known only at run time, but is usually a word or two. */
+#ifndef PLAIT_BASE_COPY_H
+#define PLAIT_BASE_COPY_H
+
+#include <string.h>
+
+#include "base/compiler.h"
+
+#define PLAIT_SHORT_COPY_LIMIT 48
+
+/* Up to PLAIT_SHORT_COPY_LIMIT bytes, as moves that overlap, with no call. */
+PLAIT_INLINE void plait_copy_short(void *restrict to, const void *restrict from, size_t size)
+{
+    char *out = to;
+    const char *in = from;
+    if (plait_likely(size >= 8)) {
+        if (plait_likely(size <= 16)) {
+            memcpy(out, in, 8);
+            memcpy(out + size - 8, in + size - 8, 8);
+            return;
+        }
+        memcpy(out, in, 16);
+        if (size > 32)
+            memcpy(out + 16, in + 16, 16);
+        memcpy(out + size - 16, in + size - 16, 16);
+    } else if (size >= 4) {
+        memcpy(out, in, 4);
+        memcpy(out + size - 4, in + size - 4, 4);
+    } else if (size) {
+        out[0] = in[0];
+        out[size / 2] = in[size / 2];
+        out[size - 1] = in[size - 1];
+    }
+}
+
+PLAIT_INLINE void plait_copy(void *restrict to, const void *restrict from, size_t size)
+{
+    if (plait_likely(size <= PLAIT_SHORT_COPY_LIMIT))
+        plait_copy_short(to, from, size);
+    else
+        memcpy(to, from, size);
+}
+
+#endif

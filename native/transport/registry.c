@@ -1,0 +1,168 @@
+#include "transport/registry.h"
+
+#include <ctype.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/plugin.h"
+#include "transport/self/self.h"
+#include "transport/shm/shm.h"
+
+enum { LONGEST_NAME = 31 };
+
+static const struct plait_transport *const builtins[] = {&plait_transport_self,
+                                                         &plait_transport_shm};
+
+/* Open MPI's names for networks. A list that holds one is used without it. */
+static const char *const foreign_names[] = {"mx",     "ofi", "openib", "portals4", "smcuda",
+                                            "tcp",    "uct", "ugni",   "usnic",    "verbs"};
+
+const struct plait_transport *plait_transport_builtin(int index)
+{
+    return (size_t)index < plait_countof(builtins) ? builtins[index] : NULL;
+}
+
+/* Adds a clause to a list of reasons. */
+static PLAIT_PRINTF(3, 4) void add_reason(char *text, size_t room, const char *format, ...)
+{
+    size_t used = strlen(text);
+    if (used && used + 2 < room)
+        used += (size_t)snprintf(text + used, room - used, "; ");
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text + used, room - used, format, arguments);
+    va_end(arguments);
+}
+
+static bool is_foreign(const char *name)
+{
+    for (size_t i = 0; i < plait_countof(foreign_names); i++)
+        if (strcmp(name, foreign_names[i]) == 0)
+            return true;
+    return false;
+}
+
+static const struct plait_transport *find_builtin(const char *name)
+{
+    if (strcmp(name, "vader") == 0 || strcmp(name, "sm") == 0)
+        return &plait_transport_shm;
+    for (size_t i = 0; i < plait_countof(builtins); i++)
+        if (strcmp(name, builtins[i]->name) == 0)
+            return builtins[i];
+    return NULL;
+}
+
+static bool contains(const struct plait_transport_set *set, const struct plait_transport *transport)
+{
+    for (int i = 0; i < set->count; i++)
+        if (set->members[i] == transport)
+            return true;
+    return false;
+}
+
+static int add(struct plait_transport_set *set, const struct plait_transport *transport)
+{
+    if (contains(set, transport))
+        return PLAIT_OK;
+    if (transport->size < sizeof *transport)
+        return plait_fail(PLAIT_ERR_OTHER,
+                          "the transport %s was built for an older Plait; rebuild it",
+                          transport->name);
+    if (set->count == PLAIT_TRANSPORT_LIMIT)
+        return plait_fail(PLAIT_ERR_ARG, "btl names more than %d transports; name fewer",
+                          PLAIT_TRANSPORT_LIMIT);
+    set->members[set->count++] = transport;
+    return PLAIT_OK;
+}
+
+static int add_by_name(struct plait_transport_set *set, const char *name, const char *list,
+                       bool excluding)
+{
+    const void *transport = find_builtin(name);
+    if (!transport && excluding)
+        return PLAIT_OK; /* it is not in use as it is */
+    int error = transport ? PLAIT_OK : plait_plugin_open("transport", name, &transport);
+    if (error)
+        return error;
+    if (transport)
+        return add(set, transport);
+    if (!is_foreign(name))
+        return plait_fail(PLAIT_ERR_ARG,
+                          "btl is \"%s\", but there is no transport \"%s\"; there are self and shm",
+                          list, name);
+    add_reason(set->absent, sizeof set->absent, "%s is not in this installation", name);
+    return PLAIT_OK;
+}
+
+static int read_names(const char *names, const char *list, bool excluding,
+                      struct plait_transport_set *set)
+{
+    static const char separators[] = ", \t";
+    while (*(names += strspn(names, separators))) {
+        char name[LONGEST_NAME + 1] = "";
+        size_t length = strcspn(names, separators);
+        if (length > LONGEST_NAME)
+            return plait_fail(PLAIT_ERR_ARG, "btl is \"%s\"; a name has at most %d characters",
+                              list, LONGEST_NAME);
+        for (size_t i = 0; i < length; i++)
+            name[i] = (char)tolower((unsigned char)names[i]);
+        if (strchr(name, '^'))
+            return plait_fail(PLAIT_ERR_ARG,
+                              "btl is \"%s\"; put one ^ first to leave out all that follow", list);
+        int error = add_by_name(set, name, list, excluding);
+        if (error)
+            return error;
+        names += length;
+    }
+    return PLAIT_OK;
+}
+
+int plait_transport_select(const char *list, struct plait_transport_set *out)
+{
+    const char *names = list + strspn(list, " \t");
+    bool excluding = *names == '^' || !*names;
+    struct plait_transport_set named = {0};
+    int error = read_names(names + (*names == '^'), list, excluding, &named);
+    if (error)
+        return error;
+
+    struct plait_transport_set set = excluding ? (struct plait_transport_set){0} : named;
+    for (size_t i = 0; i < plait_countof(builtins) && !error; i++) {
+        /* Forgetting `self` is the commonest slip, and nobody means it. */
+        if (builtins[i] == &plait_transport_self || contains(&named, builtins[i]) != excluding)
+            error = add(&set, builtins[i]);
+        else
+            add_reason(set.absent, sizeof set.absent, "%s is left out by btl=%s", builtins[i]->name,
+                       list);
+    }
+    if (!error)
+        *out = set;
+    return error;
+}
+
+void plait_transport_choose(const struct plait_transport_set *set, const struct plait_place *self,
+                            const struct plait_place *peer, struct plait_transport_choice *out)
+{
+    int best = 0;
+    out->index = -1;
+    out->reasons[0] = '\0';
+    for (int i = 0; i < set->count; i++) {
+        const char *name = set->members[i]->name, *why = "";
+        int priority = set->members[i]->reaches(self, peer, &why);
+        if (priority > 0)
+            add_reason(out->reasons, sizeof out->reasons, "%s has priority %d: %s", name, priority,
+                       why);
+        else
+            add_reason(out->reasons, sizeof out->reasons, "%s cannot: %s", name, why);
+        /* Names break a tie, since the two sides may list their transports in different orders. */
+        if (priority > best ||
+            (best && priority == best && strcmp(name, set->members[out->index]->name) < 0)) {
+            best = priority;
+            out->index = i;
+        }
+    }
+    if (set->absent[0])
+        add_reason(out->reasons, sizeof out->reasons, "%s", set->absent);
+}

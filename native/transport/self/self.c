@@ -1,0 +1,117 @@
+/* Messages from a process to itself, through a private buffer that is emptied at each poll. */
+#include "transport/self/self.h"
+
+#include <stdlib.h>
+
+#include "base/error.h"
+
+enum { BUFFER_SIZE = 96 * 1024, FRAGMENT = 16 * 1024, EAGER_LIMIT = 1024 * 1024 };
+
+struct frame {
+    struct plait_key header;
+    size_t id, size;
+    char payload[];
+};
+
+static const struct plait_transport_host *engine;
+static struct plait_endpoint only_endpoint;
+static char *buffer;
+static size_t written;
+
+static size_t frame_size(size_t payload)
+{
+    return (sizeof(struct frame) + payload + 31) & ~(size_t)31;
+}
+
+static struct frame *frame_at(size_t offset)
+{
+    return (struct frame *)(void *)(buffer + offset);
+}
+
+static int self_reaches(const struct plait_place *self, const struct plait_place *peer,
+                        const char **why)
+{
+    bool same = plait_name_equal(self->name, peer->name);
+    *why = same ? "the peer is this process" : "the peer is another process";
+    return same ? 1000 : 0;
+}
+
+static int self_open(const struct plait_transport_host *host)
+{
+    engine = host;
+    return PLAIT_OK;
+}
+
+static void self_close(void)
+{
+    engine = NULL;
+}
+
+static int self_connect(const struct plait_place *place, struct plait_endpoint **out)
+{
+    (void)place;
+    buffer = malloc(BUFFER_SIZE);
+    if (!buffer)
+        return plait_fail(PLAIT_ERR_NO_MEM, "no memory for messages from this rank to itself");
+    /* Nothing overlaps within one process, so fragments are as long as the cache likes. */
+    only_endpoint = (struct plait_endpoint){
+        .eager_limit = EAGER_LIMIT, .least_fragment = FRAGMENT, .largest_fragment = FRAGMENT};
+    *out = &only_endpoint;
+    return PLAIT_OK;
+}
+
+static void self_disconnect(struct plait_endpoint *endpoint)
+{
+    (void)endpoint;
+    free(buffer);
+    buffer = NULL;
+    written = 0;
+}
+
+static void *self_reserve(struct plait_endpoint *endpoint, size_t size)
+{
+    (void)endpoint;
+    return written + frame_size(size) <= BUFFER_SIZE ? frame_at(written)->payload : NULL;
+}
+
+static void self_commit(struct plait_endpoint *endpoint, unsigned id, struct plait_key header,
+                        size_t size)
+{
+    (void)endpoint;
+    *frame_at(written) = (struct frame){.header = header, .id = id, .size = size};
+    written += frame_size(size);
+    engine->wake();
+}
+
+static bool self_poll(void)
+{
+    if (!written)
+        return false;
+    for (size_t delivered = 0; delivered < written;) {
+        const struct frame *frame = frame_at(delivered);
+        delivered += frame_size(frame->size);
+        engine->handlers[frame->id](only_endpoint.peer, frame->header, frame->payload, frame->size);
+    }
+    written = 0;
+    return true;
+}
+
+static bool self_arm(void)
+{
+    return !written;
+}
+
+const struct plait_transport plait_transport_self = {
+    .size = sizeof(struct plait_transport),
+    .name = "self",
+    .summary = "a rank's messages to itself",
+    .reaches = self_reaches,
+    .open = self_open,
+    .close = self_close,
+    .connect = self_connect,
+    .disconnect = self_disconnect,
+    .reserve = self_reserve,
+    .commit = self_commit,
+    .poll = self_poll,
+    .arm = self_arm,
+};

@@ -1,0 +1,79 @@
+/* The anonymous file that a job's ranks on one host share: an inbox for each rank, and after them
+ * one link for each direction of each pair that has spoken. All zeros is its valid first state, so
+ * a rank can write to one that has not started yet. */
+#ifndef PLAIT_TRANSPORT_SHM_SEGMENT_H
+#define PLAIT_TRANSPORT_SHM_SEGMENT_H
+
+#include <stdalign.h>
+#include <stdatomic.h>
+#include <stdint.h>
+
+#include "transport/transport.h"
+
+/* Two lines, because processors fetch neighbouring lines in pairs. */
+#define PLAIT_SHM_APART 128
+
+enum { PLAIT_SHM_CELLS = 256, PLAIT_SHM_INLINE = 40 };
+
+/* One message, in the one cache line that the receiver polls. */
+struct plait_shm_cell {
+    _Atomic uint64_t mark; /* written last: size << 40 | id << 32 | the cell's number + 1 */
+    struct plait_key header;
+    union {
+        char payload[PLAIT_SHM_INLINE];
+        struct {
+            uint64_t offset; /* of a longer payload in the link's data */
+            uint64_t end;    /* bytes of data given out so far, with this */
+        };
+    };
+};
+
+/* From one rank to another: a ring of cells, and a ring of data that only long payloads touch. */
+struct plait_shm_link {
+    /* Rarely written. */
+    alignas(PLAIT_SHM_APART) atomic_bool polled; /* the receiver looks here without a knock */
+    atomic_bool starved;                         /* the sender sleeps until there is room */
+    uint64_t data_size;
+
+    /* Written by the receiver, and read only by a sender that has run out of room. */
+    alignas(PLAIT_SHM_APART) _Atomic uint64_t cells_taken;
+    _Atomic uint64_t data_taken;
+
+    alignas(PLAIT_SHM_APART) struct plait_shm_cell cells[PLAIT_SHM_CELLS];
+    alignas(4096) char data[];
+};
+
+struct plait_shm_inbox {
+    alignas(PLAIT_SHM_APART) atomic_bool asleep;
+    uint8_t bell_length;
+    char bell[22]; /* the abstract address of its doorbell */
+    int64_t rank;  /* in the job */
+
+    alignas(PLAIT_SHM_APART) atomic_bool knocked; /* some bit of `knocks` is set */
+    _Atomic uint64_t knocks[]; /* a bit for each sender; then each one's link, by offset */
+};
+
+int plait_shm_segment_open(const struct plait_transport_host *host);
+void plait_shm_segment_close(void);
+
+struct plait_shm_inbox *plait_shm_inbox(int local_rank);
+
+/* Makes this rank's link to another. */
+int plait_shm_link_create(int to, size_t data_size, struct plait_shm_link **out);
+
+/* Maps the link from a rank that has knocked. */
+int plait_shm_link_attach(int from, struct plait_shm_link **out);
+
+void plait_shm_link_detach(struct plait_shm_link *link);
+
+/* Tells a rank to look at the link from this one. */
+void plait_shm_knock(struct plait_shm_inbox *inbox);
+
+/* Calls `answer` for each rank that has knocked since the last call. */
+void plait_shm_answer_knocks(void (*answer)(int local_rank));
+
+/* Wakes the rank if it is asleep. */
+void plait_shm_ring_bell(struct plait_shm_inbox *inbox) PLAIT_COLD;
+void plait_shm_silence_bell(void);
+
+#endif

@@ -1,0 +1,457 @@
+/* Shared memory between the ranks of one host: one writer and one reader to a link, so neither
+ * uses an atomic instruction or a fence.
+ *
+ * After a message the sender reads the receiver's `polled` and `asleep` flags, and may see an old
+ * value while its own store is still on the way. The receiver makes up for it: it goes on polling a
+ * link for a while after clearing `polled`, and its first sleep is short. */
+#include "transport/shm/shm.h"
+
+#include <stdlib.h>
+
+#include "base/copy.h"
+#include "base/error.h"
+#include "base/param.h"
+#include "transport/shm/segment.h"
+
+enum {
+    BATCH = 64,          /* cells from one link before the next gets its turn */
+    ALWAYS_POLLED = 8,   /* up to this many links, none is dropped from the poll */
+    AGEING_POLLS = 1024, /* between looks for links that have gone quiet */
+    SMALLEST_RING = 16 * 1024,
+    RINGS_PER_RANK = 4 * 1024 * 1024, /* by default, for all of a rank's peers together */
+    LARGEST_DEFAULT_RING = 256 * 1024,
+};
+
+struct endpoint {
+    struct plait_endpoint base;
+    struct plait_shm_inbox *inbox; /* the peer's */
+
+    struct plait_shm_link *out;
+    uint64_t cells_sent, cell_limit; /* the limits are as of the last look at the receiver */
+    uint64_t data_sent, data_limit;
+    bool starved, broken;
+
+    struct plait_shm_link *in;
+    uint64_t cells_taken, cells_at_ageing;
+    bool in_poll;
+    int local_rank;
+};
+
+static struct {
+    plait_handler *const *handlers;
+    struct plait_shm_inbox *inbox;
+    struct endpoint **polled;
+    int polled_count, first_polled;
+    unsigned polls;
+    size_t ring_size;
+    int next_swept;
+    struct endpoint **endpoints; /* by local rank */
+    const struct plait_transport_host *host;
+} shm;
+
+/* ---- Sending ---- */
+
+static PLAIT_COLD bool create_link(struct endpoint *to)
+{
+    int error = plait_shm_link_create(to->local_rank, shm.ring_size, &to->out);
+    if (error) {
+        to->broken = true;
+        shm.host->fail(to->base.peer, error);
+    }
+    return !error;
+}
+
+PLAIT_INLINE bool has_room(const struct endpoint *to, uint64_t data_end)
+{
+    return to->cells_sent < to->cell_limit && data_end <= to->data_limit;
+}
+
+static PLAIT_NOINLINE bool find_room(struct endpoint *to, uint64_t data_end)
+{
+    if (plait_unlikely(!to->out) && (to->broken || !create_link(to)))
+        return false;
+    to->cell_limit =
+        atomic_load_explicit(&to->out->cells_taken, memory_order_acquire) + PLAIT_SHM_CELLS;
+    to->data_limit =
+        atomic_load_explicit(&to->out->data_taken, memory_order_acquire) + shm.ring_size;
+    to->starved = !has_room(to, data_end);
+    return !to->starved;
+}
+
+PLAIT_INLINE uint64_t whole_lines(size_t size)
+{
+    return (size + PLAIT_CACHE_LINE - 1) & ~(uint64_t)(PLAIT_CACHE_LINE - 1);
+}
+
+/* Where the next payload starts. One that would wrap skips the rest of the ring. */
+PLAIT_INLINE uint64_t data_start(const struct endpoint *to, size_t size)
+{
+    uint64_t left = shm.ring_size - (to->data_sent & (shm.ring_size - 1));
+    return size <= left ? to->data_sent : to->data_sent + left;
+}
+
+PLAIT_INLINE struct plait_shm_cell *next_cell(const struct endpoint *to)
+{
+    return &to->out->cells[to->cells_sent % PLAIT_SHM_CELLS];
+}
+
+static PLAIT_NOINLINE bool call_receiver(struct endpoint *to)
+{
+    if (!atomic_load_explicit(&to->out->polled, memory_order_relaxed))
+        plait_shm_knock(to->inbox);
+    if (atomic_load(&to->inbox->asleep))
+        plait_shm_ring_bell(to->inbox);
+    return true;
+}
+
+/* Always true, so that a caller can end with it. */
+PLAIT_INLINE bool publish(struct endpoint *to, struct plait_shm_cell *cell, unsigned id,
+                          struct plait_key header, size_t size)
+{
+    uint64_t sent = to->cells_sent + 1;
+    cell->header.high = header.high;
+    cell->header.low = header.low;
+    atomic_store_explicit(&cell->mark, (uint64_t)size << 40 | (uint64_t)id << 32 | (uint32_t)sent,
+                          memory_order_release);
+    to->cells_sent = sent;
+    atomic_signal_fence(memory_order_seq_cst);
+    if (plait_likely(atomic_load_explicit(&to->out->polled, memory_order_relaxed) &&
+                     !atomic_load_explicit(&to->inbox->asleep, memory_order_relaxed)))
+        return true;
+    return call_receiver(to);
+}
+
+static void *shm_reserve(struct plait_endpoint *endpoint, size_t size)
+{
+    struct endpoint *to = (struct endpoint *)endpoint;
+    if (size <= PLAIT_SHM_INLINE)
+        return has_room(to, 0) || find_room(to, 0) ? next_cell(to)->payload : NULL;
+    uint64_t start = data_start(to, size), end = start + whole_lines(size);
+    if (!has_room(to, end) && !find_room(to, end))
+        return NULL;
+    return to->out->data + (start & (shm.ring_size - 1));
+}
+
+static void shm_commit(struct plait_endpoint *endpoint, unsigned id, struct plait_key header,
+                       size_t size)
+{
+    struct endpoint *to = (struct endpoint *)endpoint;
+    struct plait_shm_cell *cell = next_cell(to);
+    if (size > PLAIT_SHM_INLINE) {
+        uint64_t start = data_start(to, size);
+        to->data_sent = start + whole_lines(size);
+        cell->offset = start & (shm.ring_size - 1);
+        cell->end = to->data_sent;
+    }
+    publish(to, cell, id, header, size);
+}
+
+static PLAIT_NOINLINE bool send_in_steps(struct plait_endpoint *endpoint, unsigned id,
+                                         struct plait_key header, const void *payload, size_t size)
+{
+    void *room = shm_reserve(endpoint, size);
+    if (!room)
+        return false;
+    plait_copy(room, payload, size);
+    shm_commit(endpoint, id, header, size);
+    return true;
+}
+
+static bool shm_send(struct plait_endpoint *endpoint, unsigned id, struct plait_key header,
+                     const void *payload, size_t size)
+{
+    struct endpoint *to = (struct endpoint *)endpoint;
+    if (plait_unlikely(size > PLAIT_SHM_INLINE || to->cells_sent == to->cell_limit))
+        return send_in_steps(endpoint, id, header, payload, size);
+    struct plait_shm_cell *cell = next_cell(to);
+    plait_copy_short(cell->payload, payload, size);
+    return publish(to, cell, id, header, size);
+}
+
+/* ---- Receiving ---- */
+
+PLAIT_INLINE const struct plait_shm_cell *first_cell(const struct endpoint *from)
+{
+    return &from->in->cells[from->cells_taken % PLAIT_SHM_CELLS];
+}
+
+PLAIT_INLINE bool has_arrived(const struct endpoint *from)
+{
+    uint64_t mark = atomic_load_explicit(&first_cell(from)->mark, memory_order_acquire);
+    return (uint32_t)mark == (uint32_t)(from->cells_taken + 1);
+}
+
+/* Delivers the cell that has arrived and those behind it. Returns true if a handler said stop. */
+PLAIT_INLINE bool drain(struct endpoint *from)
+{
+    struct plait_shm_link *link = from->in;
+    bool stop;
+    int left = BATCH;
+    do {
+        const struct plait_shm_cell *cell = first_cell(from);
+        uint64_t mark = atomic_load_explicit(&cell->mark, memory_order_relaxed);
+        plait_handler *handler = shm.handlers[mark >> 32 & (PLAIT_MESSAGE_ID_LIMIT - 1)];
+        size_t size = mark >> 40;
+        if (plait_likely(size <= PLAIT_SHM_INLINE)) {
+            stop = handler(from->base.peer, cell->header, cell->payload, size);
+        } else {
+            stop = handler(from->base.peer, cell->header, link->data + cell->offset, size);
+            atomic_store_explicit(&link->data_taken, cell->end, memory_order_release);
+        }
+        from->cells_taken++;
+    } while (!stop && --left && has_arrived(from));
+
+    atomic_store_explicit(&link->cells_taken, from->cells_taken, memory_order_release);
+    atomic_signal_fence(memory_order_seq_cst);
+    if (plait_unlikely(atomic_load_explicit(&link->starved, memory_order_relaxed)))
+        plait_shm_ring_bell(from->inbox);
+    return stop;
+}
+
+static void start_polling(struct endpoint *from)
+{
+    atomic_store_explicit(&from->in->polled, true, memory_order_relaxed);
+    if (from->in_poll)
+        return;
+    from->in_poll = true;
+    shm.polled[shm.polled_count++] = from;
+}
+
+static void answer_knock(int local_rank)
+{
+    struct plait_name name = {shm.host->self.name.job, plait_shm_inbox(local_rank)->rank};
+    struct endpoint *from = shm.endpoints[local_rank];
+    if (!from)
+        from = (struct endpoint *)shm.host->accept(name);
+    if (!from->in) {
+        int error = plait_shm_link_attach(local_rank, &from->in);
+        if (error) {
+            shm.host->fail(from->base.peer, error);
+            return;
+        }
+    }
+    start_polling(from);
+}
+
+/* Takes up a link that has a message but no knock. */
+static bool sweep(struct endpoint *from)
+{
+    if (!from || !from->in || !has_arrived(from))
+        return false;
+    start_polling(from);
+    return true;
+}
+
+/* A link that was quiet for one period is told to knock, and after another it is left alone. */
+static PLAIT_COLD void age_links(void)
+{
+    for (int i = 0; i < shm.polled_count && shm.polled_count > ALWAYS_POLLED;) {
+        struct endpoint *from = shm.polled[i];
+        bool quiet = from->cells_taken == from->cells_at_ageing && !has_arrived(from);
+        from->cells_at_ageing = from->cells_taken;
+        if (quiet && !atomic_exchange(&from->in->polled, false)) {
+            from->in_poll = false;
+            shm.polled[i] = shm.polled[--shm.polled_count];
+            shm.first_polled = 0;
+        } else {
+            i++;
+        }
+    }
+    shm.next_swept = (shm.next_swept + 1) % shm.host->local_size;
+    sweep(shm.endpoints[shm.next_swept]);
+}
+
+/* Kept apart so that a poll that finds nothing saves no registers. */
+static PLAIT_NOINLINE bool drain_from(int index)
+{
+    for (int left = shm.polled_count; left > 0; left--) {
+        struct endpoint *from = shm.polled[index];
+        index = index + 1 == shm.polled_count ? 0 : index + 1;
+        if (has_arrived(from) && drain(from))
+            break;
+    }
+    shm.first_polled = index; /* so that no sender is starved */
+    return true;
+}
+
+PLAIT_INLINE bool poll_links(void)
+{
+    int index = shm.first_polled;
+    for (int left = shm.polled_count; left > 0; left--) {
+        if (has_arrived(shm.polled[index]))
+            return drain_from(index);
+        index = index + 1 == shm.polled_count ? 0 : index + 1;
+    }
+    return false;
+}
+
+static PLAIT_COLD bool keep_house(void)
+{
+    if (shm.polls % AGEING_POLLS == 0)
+        age_links();
+    if (atomic_load_explicit(&shm.inbox->knocked, memory_order_relaxed))
+        plait_shm_answer_knocks(answer_knock);
+    return poll_links();
+}
+
+static bool shm_poll(void)
+{
+    if (plait_unlikely(++shm.polls % AGEING_POLLS == 0 ||
+                       atomic_load_explicit(&shm.inbox->knocked, memory_order_relaxed)))
+        return keep_house();
+    return poll_links();
+}
+
+/* ---- Sleeping ---- */
+
+static bool room_has_come(struct endpoint *to)
+{
+    atomic_store(&to->out->starved, true);
+    if (atomic_load(&to->out->cells_taken) + PLAIT_SHM_CELLS == to->cell_limit)
+        return false;
+    to->starved = false;
+    return true;
+}
+
+static bool shm_arm(void)
+{
+    atomic_store(&shm.inbox->asleep, true);
+    atomic_thread_fence(memory_order_seq_cst);
+    bool idle = !atomic_load(&shm.inbox->knocked);
+    for (int i = 0; i < shm.host->local_size && idle; i++) {
+        struct endpoint *peer = shm.endpoints[i];
+        idle = !sweep(peer) && !(peer && peer->starved && room_has_come(peer));
+    }
+    return idle;
+}
+
+static void shm_disarm(void)
+{
+    atomic_store(&shm.inbox->asleep, false);
+    plait_shm_silence_bell();
+    for (int i = 0; i < shm.host->local_size; i++) {
+        struct endpoint *to = shm.endpoints[i];
+        if (to && to->out && atomic_load_explicit(&to->out->starved, memory_order_relaxed))
+            atomic_store_explicit(&to->out->starved, false, memory_order_relaxed);
+    }
+}
+
+/* ---- Setting up ---- */
+
+static int shm_reaches(const struct plait_place *self, const struct plait_place *peer,
+                       const char **why)
+{
+    if (plait_name_equal(self->name, peer->name))
+        *why = "the peer is this process";
+    else if (self->host != peer->host)
+        *why = "the peer is on another host";
+    else if (self->name.job != peer->name.job)
+        *why = "the peer is in another job";
+    else {
+        *why = "the peer is on this host";
+        return 100;
+    }
+    return 0;
+}
+
+static bool shm_listens(const struct plait_transport_host *host)
+{
+    return host->local_size > 1;
+}
+
+/* A power of two. */
+static size_t choose_ring_size(int local_size)
+{
+    size_t limit = (size_t)plait_param_number(PLAIT_PARAM_btl_shm_ring_size);
+    if (!limit) {
+        limit = RINGS_PER_RANK / (size_t)local_size;
+        limit = limit < LARGEST_DEFAULT_RING ? limit : LARGEST_DEFAULT_RING;
+    }
+    size_t size = SMALLEST_RING;
+    while (2 * size <= limit)
+        size *= 2;
+    return size;
+}
+
+static void free_tables(void)
+{
+    free(shm.endpoints);
+    free(shm.polled);
+    memset(&shm, 0, sizeof shm);
+}
+
+static int shm_start(const struct plait_transport_host *host)
+{
+    shm.host = host;
+    shm.handlers = host->handlers;
+    shm.ring_size = choose_ring_size(host->local_size);
+    shm.endpoints = calloc((size_t)host->local_size, sizeof(struct endpoint *));
+    shm.polled = calloc((size_t)host->local_size, sizeof(struct endpoint *));
+    int error = shm.endpoints && shm.polled
+                    ? plait_shm_segment_open(host)
+                    : plait_fail(PLAIT_ERR_NO_MEM, "no memory for %d peers", host->local_size);
+    if (error)
+        free_tables();
+    else
+        shm.inbox = plait_shm_inbox(host->self.local_rank);
+    return error;
+}
+
+static void shm_stop(void)
+{
+    plait_shm_segment_close();
+    free_tables();
+}
+
+static int shm_connect(const struct plait_place *place, struct plait_endpoint **out)
+{
+    struct endpoint *endpoint = calloc(1, sizeof *endpoint);
+    if (!endpoint)
+        return plait_fail(PLAIT_ERR_NO_MEM, "no memory for a link to rank %d",
+                          (int)place->name.rank);
+    /* At least four fragments fit in the ring, so that both sides can be copying. */
+    size_t largest = (size_t)plait_param_number(PLAIT_PARAM_btl_shm_max_send_size);
+    largest = whole_lines(largest < shm.ring_size / 4 ? largest : shm.ring_size / 4);
+    size_t least = whole_lines((size_t)plait_param_number(PLAIT_PARAM_btl_shm_min_send_size));
+    endpoint->base = (struct plait_endpoint){
+        .eager_limit = (size_t)plait_param_number(PLAIT_PARAM_btl_shm_eager_limit),
+        .least_fragment = least < largest ? least : largest,
+        .largest_fragment = largest,
+    };
+    endpoint->local_rank = place->local_rank;
+    endpoint->inbox = plait_shm_inbox(place->local_rank);
+    shm.endpoints[place->local_rank] = endpoint;
+    *out = &endpoint->base;
+    return PLAIT_OK;
+}
+
+static void shm_disconnect(struct plait_endpoint *base)
+{
+    struct endpoint *endpoint = (struct endpoint *)base;
+    for (int i = 0; i < shm.polled_count; i++)
+        if (shm.polled[i] == endpoint)
+            shm.polled[i] = shm.polled[--shm.polled_count];
+    shm.first_polled = 0;
+    shm.endpoints[endpoint->local_rank] = NULL;
+    plait_shm_link_detach(endpoint->in);
+    plait_shm_link_detach(endpoint->out);
+    free(endpoint);
+}
+
+const struct plait_transport plait_transport_shm = {
+    .size = sizeof(struct plait_transport),
+    .name = "shm",
+    .summary = "shared memory between the ranks of one host",
+    .reaches = shm_reaches,
+    .listens = shm_listens,
+    .open = shm_start,
+    .close = shm_stop,
+    .connect = shm_connect,
+    .disconnect = shm_disconnect,
+    .reserve = shm_reserve,
+    .commit = shm_commit,
+    .send = shm_send,
+    .poll = shm_poll,
+    .arm = shm_arm,
+    .disarm = shm_disarm,
+};

@@ -1,0 +1,85 @@
+/* What a transport is: one table of functions that carries active messages to a peer, reliably and
+ * in order. A message is an id, a two-word header and a payload. The engine calls the table under
+ * its lock, and never calls `poll` from within a handler; a handler may send. */
+#ifndef PLAIT_TRANSPORT_TRANSPORT_H
+#define PLAIT_TRANSPORT_TRANSPORT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/name.h"
+#include "base/table.h"
+
+#define PLAIT_MESSAGE_ID_LIMIT 32
+
+struct plait_peer;
+
+/* A transport's state for one peer starts with this. `connect` fills in the sizes. */
+struct plait_endpoint {
+    struct plait_peer *peer; /* to be passed to the handlers */
+    size_t eager_limit;      /* longer messages wait for their receive */
+    size_t least_fragment;   /* shorter pieces cost more than overlapping them gains */
+    size_t largest_fragment; /* the limit of a payload; both are multiples of 64 */
+};
+
+/* The payload is valid until it returns. It returns true when a caller can now go on, so that
+ * `poll` should return at once. */
+typedef bool plait_handler(struct plait_peer *peer, struct plait_key header, const void *payload,
+                           size_t size);
+
+/* What the engine gives a transport. It outlives the transport. */
+struct plait_transport_host {
+    struct plait_place self;
+    int local_size;    /* ranks of the job on this host */
+    int shared_memory; /* a file that those ranks share, or -1 */
+    plait_handler *handlers[PLAIT_MESSAGE_ID_LIMIT];
+
+    /* A peer has sent first: connects to it, or ends the job if that cannot be done. */
+    struct plait_endpoint *(*accept)(struct plait_name name);
+    /* The peer cannot be reached any more, for the reason just described. */
+    void (*fail)(struct plait_peer *peer, int error);
+    /* A sleep ends when this descriptor is readable. */
+    int (*watch)(int descriptor);
+    /* Ends a sleep from within this process. */
+    void (*wake)(void);
+};
+
+struct plait_transport {
+    size_t size; /* of this table, so that it can grow */
+    const char *name;
+    const char *summary;
+
+    /* Pure and symmetric, so that both sides agree: a priority above 0, or 0. Says why. */
+    int (*reaches)(const struct plait_place *self, const struct plait_place *peer,
+                   const char **why);
+
+    /* Optional: whether a peer may send first. If not, it is opened at its first connection. */
+    bool (*listens)(const struct plait_transport_host *host);
+
+    int (*open)(const struct plait_transport_host *host);
+    void (*close)(void);
+
+    /* Neither waits for the peer. */
+    int (*connect)(const struct plait_place *place, struct plait_endpoint **out);
+    void (*disconnect)(struct plait_endpoint *endpoint);
+
+    /* The caller packs in place, then commits before anything else. NULL when there is no room. */
+    void *(*reserve)(struct plait_endpoint *endpoint, size_t size);
+    void (*commit)(struct plait_endpoint *endpoint, unsigned id, struct plait_key header,
+                   size_t size);
+
+    /* Optional: reserve, copy and commit in one cheap call. False when there is no room. */
+    bool (*send)(struct plait_endpoint *endpoint, unsigned id, struct plait_key header,
+                 const void *payload, size_t size);
+
+    /* Delivers some of what has arrived, and says whether there was anything. */
+    bool (*poll)(void);
+
+    /* Before a sleep: asks to be woken by a message, or by room where there was none. False if
+     * either has come meanwhile. `disarm`, which is optional, follows in any case. */
+    bool (*arm)(void);
+    void (*disarm)(void);
+};
+
+#endif
