@@ -10,12 +10,17 @@ struct plait_list {
     struct plait_list *next, *previous;
 };
 
-#define PLAIT_LIST_EMPTY(list) {&(list), &(list)}
+#define PLAIT_LIST_EMPTY(list)                                                                     \
+    {                                                                                              \
+        &(list), &(list)                                                                           \
+    }
 
 /* The body may remove `link`, but no other member. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): `link` is declared */
 #define plait_list_each(link, list)                                                                \
     for (struct plait_list *link = (list)->next, *link##_after = link->next; link != (list);       \
          link = link##_after, link##_after = link->next)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 PLAIT_INLINE void plait_list_init(struct plait_list *list)
 {

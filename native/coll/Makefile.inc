@@ -12,6 +12,7 @@ libplait_so_0_SOURCES += \
 	%D%/reduce.c \
 	%D%/reduce_scatter.c \
 	%D%/scan.c \
+	%D%/schedule.c %D%/schedule.h \
 	%D%/split.c %D%/split.h \
 	%D%/steps.h \
 	%D%/tree.h

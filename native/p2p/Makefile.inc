@@ -1,0 +1,20 @@
+libplait_so_0_SOURCES += \
+	%D%/bsend.c %D%/bsend.h \
+	%D%/check.c %D%/check.h \
+	%D%/complete.c %D%/complete.h \
+	%D%/failure.c %D%/failure.h \
+	%D%/generalized.c %D%/generalized.h \
+	%D%/incoming.c \
+	%D%/lifecycle.c \
+	%D%/match.c %D%/match.h \
+	%D%/outgoing.c \
+	%D%/p2p.h \
+	%D%/peer.c %D%/peer.h \
+	%D%/progress.c %D%/progress.h \
+	%D%/protocol.h \
+	%D%/recv.c \
+	%D%/request.c %D%/request.h \
+	%D%/send.c \
+	%D%/sendrecv.c \
+	%D%/start.h \
+	%D%/transfer.h

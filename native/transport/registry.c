@@ -16,8 +16,8 @@ static const struct plait_transport *const builtins[] = {&plait_transport_self,
                                                          &plait_transport_shm};
 
 /* Open MPI's names for networks. A list that holds one is used without it. */
-static const char *const foreign_names[] = {"mx",     "ofi", "openib", "portals4", "smcuda",
-                                            "tcp",    "uct", "ugni",   "usnic",    "verbs"};
+static const char *const foreign_names[] = {"mx",  "ofi", "openib", "portals4", "smcuda",
+                                            "tcp", "uct", "ugni",   "usnic",    "verbs"};
 
 const struct plait_transport *plait_transport_builtin(int index)
 {

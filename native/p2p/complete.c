@@ -1,0 +1,394 @@
+#include "p2p/complete.h"
+
+#include <stdio.h>
+
+#include "p2p/request.h"
+
+/* What a completion call does with a request that it reports. */
+enum disposal { KEEP, RETIRE };
+
+/* Whether a call may wait. */
+enum patience { TEST, WAIT };
+
+PLAIT_INLINE struct plait_request *find(int64_t handle)
+{
+    return plait_object_find(handle, PLAIT_KIND_REQUEST);
+}
+
+/* The request, if it is one and is active. */
+PLAIT_INLINE struct plait_request *active_at(struct plait_ints requests, int index)
+{
+    struct plait_request *request = find(plait_ints_at(requests, index));
+    return request && request->active ? request : NULL;
+}
+
+PLAIT_INLINE bool is_done(const struct plait_request *request)
+{
+    return plait_transfer_is_done(&request->transfer);
+}
+
+static PLAIT_COLD int blame(const struct plait_request *request, int error)
+{
+    if (request->comm)
+        plait_object_blame(&request->comm->object);
+    return error;
+}
+
+static PLAIT_COLD int refuse_item(int64_t handle, int index)
+{
+    char argument[40];
+    snprintf(argument, sizeof argument, "array_of_requests[%d]", index);
+    return plait_object_refuse(handle, PLAIT_KIND_REQUEST, argument);
+}
+
+PLAIT_INLINE int check_array(int count, struct plait_ints requests)
+{
+    if (plait_unlikely(count < 0))
+        return plait_fail(PLAIT_ERR_COUNT, "count is %d; it must be 0 or more", count);
+    if (plait_unlikely(count > 0 && !requests.data))
+        return plait_fail(PLAIT_ERR_ARG, "array_of_requests is NULL, but count is %d", count);
+    for (int i = 0; i < count; i++) {
+        int64_t handle = plait_ints_at(requests, i);
+        if (plait_unlikely(!find(handle) && handle != PLAIT_REQUEST_NULL))
+            return refuse_item(handle, i);
+    }
+    return PLAIT_OK;
+}
+
+static void set_empty(struct plait_status *status)
+{
+    plait_status_fill(status, plait_envelope(0, PLAIT_ANY_SOURCE, PLAIT_ANY_TAG), 0, false);
+    if (status)
+        status->error = PLAIT_OK;
+}
+
+/* Reports a request that is done. `gone` is set if its handle is now the null one. */
+PLAIT_INLINE int conclude(struct plait_request *request, enum disposal disposal,
+                          struct plait_status *status, bool *gone)
+{
+    const struct plait_request_class *class = request->class;
+    int error = plait_unlikely(class->report) ? class->report(request, status)
+                                              : plait_transfer_report(&request->transfer, status);
+    if (plait_unlikely(error))
+        blame(request, error);
+    *gone = disposal == RETIRE && !class->start;
+    if (*gone && request != &plait_request_sent) {
+        int late_error = plait_request_destroy(request);
+        return error ? error : late_error;
+    }
+    if (disposal == RETIRE && class->start)
+        request->active = false;
+    return error;
+}
+
+/* ---- One request ---- */
+
+PLAIT_INLINE int complete_one(int *handle, enum patience patience, enum disposal disposal,
+                              int *flag, struct plait_status *status)
+{
+    struct plait_request *request = find(*handle);
+    if (plait_unlikely(!request || !request->active)) {
+        if (!request && *handle != PLAIT_REQUEST_NULL)
+            return plait_object_refuse(*handle, PLAIT_KIND_REQUEST, "request");
+        *flag = true;
+        set_empty(status);
+        return PLAIT_OK;
+    }
+    if (patience == WAIT)
+        plait_transfer_wait(&request->transfer);
+    else if (!is_done(request))
+        plait_progress_test();
+    *flag = is_done(request);
+    if (!*flag)
+        return PLAIT_OK;
+    bool gone;
+    int error = conclude(request, disposal, status, &gone);
+    if (gone)
+        *handle = PLAIT_REQUEST_NULL;
+    return error;
+}
+
+int plait_request_wait(int *request, struct plait_status *status)
+{
+    int flag;
+    return complete_one(request, WAIT, RETIRE, &flag, status);
+}
+
+int plait_request_test(int *request, int *flag, struct plait_status *status)
+{
+    return complete_one(request, TEST, RETIRE, flag, status);
+}
+
+int plait_request_get_status(int request, int *flag, struct plait_status *status)
+{
+    return complete_one(&request, TEST, KEEP, flag, status);
+}
+
+/* ---- Any or some ---- */
+
+PLAIT_INLINE int conclude_at(struct plait_ints requests, int index, enum disposal disposal,
+                             struct plait_status *status)
+{
+    struct plait_request *request = active_at(requests, index);
+    if (!request) {
+        set_empty(status);
+        return PLAIT_OK;
+    }
+    bool gone;
+    int error = conclude(request, disposal, status, &gone);
+    if (gone)
+        plait_ints_set(requests, index, PLAIT_REQUEST_NULL);
+    return error;
+}
+
+enum { NONE_DONE = -1 };
+
+/* The first request that is done, NONE_DONE, or PLAIT_UNDEFINED if none is active. */
+static int first_done(int count, struct plait_ints requests)
+{
+    int found = PLAIT_UNDEFINED;
+    for (int i = 0; i < count; i++) {
+        const struct plait_request *request = active_at(requests, i);
+        if (request && is_done(request))
+            return i;
+        found = request ? NONE_DONE : found;
+    }
+    return found;
+}
+
+static int await_any(int count, struct plait_ints requests, enum patience patience)
+{
+    int found = first_done(count, requests);
+    if (found == NONE_DONE && patience == TEST) {
+        plait_progress_test();
+        return first_done(count, requests);
+    }
+    for (struct plait_waiter waiter = {0}; found == NONE_DONE;) {
+        plait_progress_wait(&waiter);
+        /* While it only spins, and nothing happens, nothing can have changed. */
+        if (waiter.idle_polls == 0 || waiter.idle_polls > plait_progress.spins)
+            found = first_done(count, requests);
+    }
+    return found;
+}
+
+static int complete_any(int count, struct plait_ints requests, enum patience patience,
+                        enum disposal disposal, int *index, int *flag, struct plait_status *status)
+{
+    int error = check_array(count, requests);
+    if (error)
+        return error;
+    int found = await_any(count, requests, patience);
+    *flag = found != NONE_DONE;
+    *index = found >= 0 ? found : PLAIT_UNDEFINED;
+    if (found == PLAIT_UNDEFINED)
+        set_empty(status);
+    return found >= 0 ? conclude_at(requests, found, disposal, status) : PLAIT_OK;
+}
+
+/* The error fields are written only if some request failed, and then all of them. */
+static PLAIT_COLD int note_error(int so_far, int error, int index, struct plait_status *statuses,
+                                 int position)
+{
+    for (int i = 0; statuses && !so_far && i < position; i++)
+        statuses[i].error = PLAIT_OK;
+    if (statuses)
+        statuses[position].error = error;
+    if (error)
+        plait_error_describe(PLAIT_ERR_IN_STATUS, "array_of_requests[%d] failed: %s", index,
+                             plait_error_text());
+    return PLAIT_ERR_IN_STATUS;
+}
+
+static int complete_some(int count, struct plait_ints requests, enum patience patience,
+                         enum disposal disposal, int *outcount, int *indices,
+                         struct plait_status *statuses)
+{
+    int outcome = check_array(count, requests);
+    if (outcome)
+        return outcome;
+    if (count > 0 && !indices)
+        return plait_fail(PLAIT_ERR_ARG, "array_of_indices is NULL, but incount is %d", count);
+    plait_progress_poll(); /* so that one busy peer does not hide the others */
+    int first = await_any(count, requests, patience), reported = 0;
+    for (int i = first; i >= 0 && i < count; i++) {
+        const struct plait_request *request = active_at(requests, i);
+        if (!request || !is_done(request))
+            continue;
+        int error = conclude_at(requests, i, disposal, statuses ? &statuses[reported] : NULL);
+        if (error || outcome)
+            outcome = note_error(outcome, error, i, statuses, reported);
+        indices[reported++] = i;
+    }
+    *outcount = first == PLAIT_UNDEFINED ? PLAIT_UNDEFINED : reported;
+    return outcome;
+}
+
+int plait_request_waitany(int count, struct plait_ints requests, int *index,
+                          struct plait_status *status)
+{
+    int flag;
+    return complete_any(count, requests, WAIT, RETIRE, index, &flag, status);
+}
+
+int plait_request_testany(int count, struct plait_ints requests, int *index, int *flag,
+                          struct plait_status *status)
+{
+    return complete_any(count, requests, TEST, RETIRE, index, flag, status);
+}
+
+int plait_request_get_status_any(int count, struct plait_ints requests, int *index, int *flag,
+                                 struct plait_status *status)
+{
+    return complete_any(count, requests, TEST, KEEP, index, flag, status);
+}
+
+int plait_request_waitsome(int incount, struct plait_ints requests, int *outcount, int *indices,
+                           struct plait_status *statuses)
+{
+    return complete_some(incount, requests, WAIT, RETIRE, outcount, indices, statuses);
+}
+
+int plait_request_testsome(int incount, struct plait_ints requests, int *outcount, int *indices,
+                           struct plait_status *statuses)
+{
+    return complete_some(incount, requests, TEST, RETIRE, outcount, indices, statuses);
+}
+
+int plait_request_get_status_some(int incount, struct plait_ints requests, int *outcount,
+                                  int *indices, struct plait_status *statuses)
+{
+    return complete_some(incount, requests, TEST, KEEP, outcount, indices, statuses);
+}
+
+/* ---- All ---- */
+
+/* Concludes each request as soon as it is done, while the later ones are still on their way. */
+PLAIT_INLINE int conclude_all(int count, struct plait_ints requests, enum disposal disposal,
+                              struct plait_status *statuses)
+{
+    int outcome = PLAIT_OK;
+    for (int i = 0; i < count; i++) {
+        struct plait_request *request = active_at(requests, i);
+        if (request && !is_done(request)) {
+            request->transfer.awaited = i == count - 1;
+            for (struct plait_waiter waiter = {0}; !is_done(request);)
+                plait_progress_wait(&waiter);
+        }
+        int error = conclude_at(requests, i, disposal, statuses ? &statuses[i] : NULL);
+        if (plait_unlikely(error || outcome))
+            outcome = note_error(outcome, error, i, statuses, i);
+    }
+    return outcome;
+}
+
+int plait_request_waitall(int count, struct plait_ints requests, struct plait_status *statuses)
+{
+    int error = check_array(count, requests);
+    return error ? error : conclude_all(count, requests, RETIRE, statuses);
+}
+
+static bool all_done(int count, struct plait_ints requests)
+{
+    for (int i = count - 1; i >= 0; i--) {
+        const struct plait_request *request = active_at(requests, i);
+        if (request && !is_done(request))
+            return false;
+    }
+    return true;
+}
+
+static int test_all(int count, struct plait_ints requests, enum disposal disposal, int *flag,
+                    struct plait_status *statuses)
+{
+    int error = check_array(count, requests);
+    if (error)
+        return error;
+    if (!all_done(count, requests))
+        plait_progress_test();
+    *flag = all_done(count, requests);
+    return *flag ? conclude_all(count, requests, disposal, statuses) : PLAIT_OK;
+}
+
+int plait_request_testall(int count, struct plait_ints requests, int *flag,
+                          struct plait_status *statuses)
+{
+    return test_all(count, requests, RETIRE, flag, statuses);
+}
+
+int plait_request_get_status_all(int count, struct plait_ints requests, int *flag,
+                                 struct plait_status *statuses)
+{
+    return test_all(count, requests, KEEP, flag, statuses);
+}
+
+/* ---- Starting, cancelling and freeing ---- */
+
+static int start(int64_t handle)
+{
+    struct plait_request *request = find(handle);
+    if (!request)
+        return plait_object_refuse(handle, PLAIT_KIND_REQUEST, "request");
+    if (!request->class->start)
+        return blame(request, plait_fail(PLAIT_ERR_REQUEST,
+                                         "request is %s; only a persistent request can be started",
+                                         request->class->noun));
+    if (request->active)
+        return blame(request, plait_fail(PLAIT_ERR_REQUEST,
+                                         "request is %s that is still active; complete it first",
+                                         request->class->noun));
+    plait_transfer_reset(&request->transfer);
+    request->active = true;
+    int error = request->class->start(request);
+    if (error)
+        request->active = false;
+    return error ? blame(request, error) : PLAIT_OK;
+}
+
+int plait_request_start(int *request)
+{
+    return start(*request);
+}
+
+int plait_request_startall(int count, struct plait_ints requests)
+{
+    int error = check_array(count, requests);
+    for (int i = 0; i < count && !error; i++) {
+        error = start(plait_ints_at(requests, i));
+        if (error)
+            plait_error_describe(error, "array_of_requests[%d]: %s", i, plait_error_text());
+    }
+    return error;
+}
+
+static int refuse_while_active(const struct plait_request *request, const char *action)
+{
+    return blame(request,
+                 plait_fail(PLAIT_ERR_REQUEST, "request is %s, which cannot be %s; wait for it",
+                            request->class->noun, action));
+}
+
+int plait_request_cancel(int *handle)
+{
+    struct plait_request *request = find(*handle);
+    if (!request)
+        return plait_object_refuse(*handle, PLAIT_KIND_REQUEST, "request");
+    if (!request->active)
+        return blame(request, plait_fail(PLAIT_ERR_REQUEST,
+                                         "request is %s that is not active; start it first",
+                                         request->class->noun));
+    if (request->class->must_complete)
+        return refuse_while_active(request, "cancelled");
+    return request->class->cancel ? request->class->cancel(request) : PLAIT_OK;
+}
+
+int plait_request_free(int *handle)
+{
+    struct plait_request *request = find(*handle);
+    if (!request)
+        return plait_object_refuse(*handle, PLAIT_KIND_REQUEST, "request");
+    if (request->active && request->class->must_complete)
+        return refuse_while_active(request, "freed while it is active");
+    *handle = PLAIT_REQUEST_NULL;
+    return plait_request_abandon(request);
+}

@@ -1,0 +1,221 @@
+/* The receiver's half of the protocol. */
+#include "base/copy.h"
+#include "p2p/match.h"
+
+int64_t plait_credit_batch;
+
+static PLAIT_NOINLINE void return_credit(struct plait_peer *peer)
+{
+    int64_t owed = peer->owed;
+    peer->owed = 0;
+    plait_protocol_note(peer, PLAIT_ID_CREDIT, (struct plait_key){0, 0}, (uint64_t)owed);
+}
+
+/* An eager message has met its receive. */
+PLAIT_INLINE void owe(struct plait_peer *peer, int64_t bytes)
+{
+    peer->owed += bytes + PLAIT_ENVELOPE_COST;
+    if (plait_unlikely(peer->owed >= plait_credit_batch))
+        return_credit(peer);
+}
+
+/* Puts a piece of the message in its place, as far as there is room. */
+PLAIT_INLINE void store(struct plait_transfer *transfer, int64_t offset, const void *piece,
+                        int64_t size)
+{
+    if (plait_unlikely(offset + size > transfer->room)) {
+        transfer->error = PLAIT_ERR_TRUNCATE;
+        size = transfer->room - offset;
+    }
+    if (size <= 0)
+        return;
+    const struct plait_view *view = &transfer->view;
+    const struct plait_reduction *reduction = transfer->reduction;
+    if (plait_likely(!reduction)) {
+        if (plait_likely(plait_view_is_plain(view)))
+            plait_copy(view->base + offset, piece, (size_t)size);
+        else
+            plait_view_unpack(view, offset, piece, size);
+    } else if (plait_view_is_plain(view) && plait_view_is_plain(&reduction->operand)) {
+        const void *operand = reduction->operand.base + offset;
+        reduction->kernel(reduction->message_is_left ? piece : operand,
+                          reduction->message_is_left ? operand : piece, view->base + offset, size);
+    } else {
+        plait_op_combine(reduction->kernel, piece, reduction->message_is_left, &reduction->operand,
+                         view, offset, size);
+    }
+}
+
+static bool take_piece(struct plait_transfer *transfer, const void *piece, size_t size)
+{
+    store(transfer, transfer->moved, piece, (int64_t)size);
+    transfer->moved += (int64_t)size;
+    if (transfer->moved < transfer->to_move)
+        return false;
+    plait_list_remove(&transfer->entry.link);
+    if (transfer->peer->filling_transfer == transfer)
+        transfer->peer->filling_transfer = NULL;
+    return plait_transfer_finish(transfer);
+}
+
+/* The receive has its message, of which `moved` bytes are stored. More are to come. */
+static bool expect_rest(struct plait_transfer *transfer, struct plait_peer *peer,
+                        struct plait_offer offer, int64_t moved)
+{
+    transfer->total = transfer->to_move = offer.bytes;
+    transfer->moved = moved;
+    transfer->peer = peer;
+    if (plait_unlikely(peer->error)) {
+        plait_transfer_fail(transfer, peer);
+        return true;
+    }
+    if (offer.token) {
+        if (offer.bytes > transfer->room) {
+            transfer->error = PLAIT_ERR_TRUNCATE;
+            transfer->to_move = transfer->room;
+        }
+        plait_protocol_note(peer, PLAIT_ID_CLEAR,
+                            (struct plait_key){offer.token, (uintptr_t)transfer},
+                            (uint64_t)transfer->to_move);
+        if (transfer->to_move == 0)
+            return plait_transfer_finish(transfer);
+    } else {
+        peer->filling_transfer = transfer;
+        peer->filling_message = NULL;
+        owe(peer, offer.bytes);
+    }
+    transfer->stage = PLAIT_STAGE_RECEIVING;
+    plait_list_append(&peer->waiting, &transfer->entry.link);
+    return false;
+}
+
+PLAIT_INLINE bool take_whole(struct plait_transfer *transfer, struct plait_peer *peer,
+                             const void *data, int64_t size)
+{
+    transfer->total = size;
+    store(transfer, 0, data, size);
+    owe(peer, size);
+    return plait_transfer_finish(transfer);
+}
+
+static PLAIT_NOINLINE bool keep_whole(struct plait_peer *peer, struct plait_key envelope,
+                                      const void *payload, size_t size)
+{
+    struct plait_message *message =
+        plait_message_file(peer, envelope, (struct plait_offer){.bytes = (int64_t)size});
+    plait_copy(message->data, payload, size);
+    message->arrived = (int64_t)size;
+    return false;
+}
+
+bool plait_on_whole(struct plait_peer *peer, struct plait_key header, const void *payload,
+                    size_t size)
+{
+    struct plait_transfer *transfer = plait_match_take_receive(header);
+    if (plait_unlikely(!transfer))
+        return keep_whole(peer, header, payload, size);
+    return take_whole(transfer, peer, payload, (int64_t)size);
+}
+
+bool plait_on_offer(struct plait_peer *peer, struct plait_key header, const void *payload,
+                    size_t size)
+{
+    (void)size;
+    struct plait_offer offer;
+    memcpy(&offer, payload, sizeof offer);
+    struct plait_transfer *transfer = plait_match_take_receive(header);
+    if (transfer)
+        return expect_rest(transfer, peer, offer, 0);
+    struct plait_message *message = plait_message_file(peer, header, offer);
+    if (offer.token)
+        return false;
+    peer->filling_message = message;
+    return true; /* its receive may be about to be posted, which would save a copy */
+}
+
+bool plait_on_more(struct plait_peer *peer, struct plait_key header, const void *payload,
+                   size_t size)
+{
+    (void)header;
+    if (plait_likely(peer->filling_transfer))
+        return take_piece(peer->filling_transfer, payload, size);
+    struct plait_message *message = peer->filling_message;
+    if (!message)
+        return false; /* the peer has failed */
+    memcpy(message->data + message->arrived, payload, size);
+    message->arrived += (int64_t)size;
+    if (message->arrived == message->offer.bytes)
+        peer->filling_message = NULL;
+    return false;
+}
+
+bool plait_on_data(struct plait_peer *peer, struct plait_key header, const void *payload,
+                   size_t size)
+{
+    return !peer->error &&
+           take_piece((struct plait_transfer *)(uintptr_t)header.high, payload, size);
+}
+
+bool plait_on_cancel(struct plait_peer *peer, struct plait_key header, const void *payload,
+                     size_t size)
+{
+    (void)size;
+    uint64_t token;
+    memcpy(&token, payload, sizeof token);
+    struct plait_message *message = plait_message_find_announced(peer, header, token);
+    if (message) {
+        plait_message_unfile(message);
+        plait_message_free(message);
+        plait_protocol_note(peer, PLAIT_ID_CANCELLED, header, token);
+    }
+    return false;
+}
+
+void plait_transfer_recv_message(struct plait_transfer *transfer, struct plait_message *message)
+{
+    transfer->entry.key = plait_message_envelope(message);
+    if (!message->offer.token && message->arrived == message->offer.bytes) {
+        take_whole(transfer, message->peer, message->data, message->arrived);
+    } else {
+        store(transfer, 0, message->data, message->arrived);
+        expect_rest(transfer, message->peer, message->offer, message->arrived);
+    }
+    plait_message_free(message);
+}
+
+/* Most jobs never get here: the launcher ends them when a rank fails. */
+static PLAIT_COLD bool fail_if_source_has(struct plait_transfer *transfer)
+{
+    int source = plait_envelope_source(transfer->entry.key);
+    struct plait_peer *peer = source < 0 ? NULL : plait_peer_of(transfer->group, source);
+    if (!peer || !peer->error)
+        return false;
+    plait_transfer_fail(transfer, peer);
+    return true;
+}
+
+void plait_transfer_recv(struct plait_transfer *transfer, struct plait_group *group,
+                         struct plait_key wanted)
+{
+    struct plait_message *message = plait_match_message(wanted);
+    if (message) {
+        plait_message_unfile(message);
+        plait_transfer_recv_message(transfer, message);
+        return;
+    }
+    transfer->entry.key = wanted;
+    transfer->group = group;
+    if (plait_unlikely(plait_matching.some_peer_failed) && fail_if_source_has(transfer))
+        return;
+    plait_match_post(transfer);
+}
+
+void plait_transfer_cancel_recv(struct plait_transfer *transfer)
+{
+    if (transfer->stage != PLAIT_STAGE_POSTED)
+        return;
+    plait_match_unpost(transfer);
+    plait_transfer_set_empty(transfer, PLAIT_ANY_SOURCE);
+    transfer->cancelled = true;
+    plait_transfer_finish(transfer);
+}

@@ -1,0 +1,85 @@
+/* Starting and stopping point-to-point traffic. */
+#include "p2p/p2p.h"
+
+#include "base/param.h"
+#include "p2p/bsend.h"
+#include "p2p/failure.h"
+#include "p2p/match.h"
+#include "p2p/request.h"
+#include "runtime/client/client.h"
+
+enum { RANKS_WITH_FULL_WINDOW = 64, SMALLEST_SHARE = 32 };
+
+static plait_handler *const handlers[PLAIT_ID_COUNT] = {
+    [PLAIT_ID_WHOLE] = plait_on_whole,   [PLAIT_ID_OFFER] = plait_on_offer,
+    [PLAIT_ID_MORE] = plait_on_more,     [PLAIT_ID_CLEAR] = plait_on_clear,
+    [PLAIT_ID_DATA] = plait_on_data,     [PLAIT_ID_CREDIT] = plait_on_credit,
+    [PLAIT_ID_CANCEL] = plait_on_cancel, [PLAIT_ID_CANCELLED] = plait_on_cancelled,
+};
+
+static int64_t window_for(int ranks)
+{
+    int share = (ranks - 1) / RANKS_WITH_FULL_WINDOW + 1;
+    return plait_param_number(PLAIT_PARAM_btl_eager_window) /
+           (share < SMALLEST_SHARE ? share : SMALLEST_SHARE);
+}
+
+int plait_p2p_start(void)
+{
+    const struct plait_job *job = plait_client_job();
+    const struct plait_peer_protocol protocol = {
+        .handlers = handlers,
+        .handler_count = PLAIT_ID_COUNT,
+        .credit = window_for(job->size),
+        .push = plait_protocol_push,
+        .fail = plait_peer_fail,
+    };
+    plait_credit_batch = protocol.credit / 4;
+
+    int error = plait_match_start();
+    if (!error)
+        error = plait_progress_start(job->crowded);
+    if (!error)
+        error = plait_requests_start();
+    if (!error)
+        error = plait_peers_start(&protocol);
+    if (error)
+        plait_p2p_stop();
+    return error;
+}
+
+static void note_unsent(struct plait_peer *peer, void *state)
+{
+    *(bool *)state |= !plait_list_is_empty(&peer->sends) || !plait_list_is_empty(&peer->streams);
+}
+
+static bool has_unsent(void)
+{
+    bool unsent = false;
+    if (!plait_list_is_empty(&plait_progress.tasks))
+        plait_peers_each(note_unsent, &unsent);
+    return unsent;
+}
+
+int plait_p2p_flush(void)
+{
+    for (struct plait_waiter waiter = {0}; has_unsent();)
+        plait_progress_wait(&waiter);
+    return PLAIT_OK;
+}
+
+static void drop_notes(struct plait_peer *peer, void *unused)
+{
+    (void)unused;
+    plait_protocol_drop_notes(peer);
+}
+
+void plait_p2p_stop(void)
+{
+    plait_peers_each(drop_notes, NULL);
+    plait_peers_stop();
+    plait_bsend_stop();
+    plait_requests_stop();
+    plait_progress_stop();
+    plait_match_stop();
+}

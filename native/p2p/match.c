@@ -1,0 +1,165 @@
+#include "p2p/match.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "comm/comm.h"
+#include "runtime/client/client.h"
+
+/* Messages with up to this much data share one size, and some are kept for reuse. */
+enum { SHORT_MESSAGE = 64, SPARE_LIMIT = 1024 };
+
+struct plait_matching plait_matching;
+
+static struct plait_list spares = PLAIT_LIST_EMPTY(spares);
+static int spare_count;
+
+static struct plait_key key_for(struct plait_key envelope, unsigned pattern)
+{
+    int source = plait_envelope_source(envelope), tag = plait_envelope_tag(envelope);
+    return plait_envelope(envelope.high,
+                          pattern & PLAIT_PATTERN_ANY_SOURCE ? PLAIT_ANY_SOURCE : source,
+                          pattern & PLAIT_PATTERN_ANY_TAG ? PLAIT_ANY_TAG : tag);
+}
+
+struct plait_transfer *plait_match_find_among_wildcards(struct plait_key envelope)
+{
+    struct plait_transfer *oldest = NULL;
+    for (unsigned pattern = 0; pattern < PLAIT_PATTERN_COUNT; pattern++) {
+        if (pattern != PLAIT_PATTERN_EXACT && !plait_matching.posted_by_pattern[pattern])
+            continue;
+        struct plait_entry *entry =
+            plait_table_find(&plait_matching.posted, key_for(envelope, pattern));
+        if (!entry)
+            continue;
+        struct plait_transfer *found = plait_container_of(entry, struct plait_transfer, entry);
+        if (!oldest || found->order < oldest->order)
+            oldest = found;
+    }
+    return oldest;
+}
+
+static void file_under(struct plait_message *message, unsigned pattern)
+{
+    /* Only the program's own receives have wildcards. */
+    struct plait_key envelope = plait_message_envelope(message);
+    if (envelope.high % PLAIT_CHANNEL_COUNT != PLAIT_CHANNEL_USER)
+        return;
+    message->patterns |= 1U << pattern;
+    message->entries[pattern].key = key_for(envelope, pattern);
+    plait_table_add(&plait_matching.unexpected, &message->entries[pattern]);
+}
+
+static struct plait_message *message_of(struct plait_entry *entry, unsigned pattern)
+{
+    return plait_container_of(entry - pattern, struct plait_message, entries);
+}
+
+struct plait_message *plait_match_find_unexpected(struct plait_key wanted)
+{
+    unsigned pattern = plait_match_pattern(wanted);
+    if (plait_unlikely(!(plait_matching.patterns & 1U << pattern))) {
+        plait_matching.patterns |= 1U << pattern;
+        plait_list_each (link, &plait_matching.arrivals)
+            file_under(plait_container_of(link, struct plait_message, arrival), pattern);
+    }
+    struct plait_entry *entry = plait_table_find(&plait_matching.unexpected, wanted);
+    return entry ? message_of(entry, pattern) : NULL;
+}
+
+struct plait_message *plait_message_find_announced(const struct plait_peer *peer,
+                                                   struct plait_key envelope, uint64_t token)
+{
+    plait_list_each (link, plait_table_bucket(&plait_matching.unexpected, envelope)) {
+        struct plait_entry *entry = plait_container_of(link, struct plait_entry, link);
+        if (!plait_key_equal(entry->key, envelope))
+            continue;
+        struct plait_message *message = message_of(entry, PLAIT_PATTERN_EXACT);
+        if (message->peer == peer && message->offer.token == token)
+            return message;
+    }
+    return NULL;
+}
+
+static size_t data_size(struct plait_offer offer)
+{
+    return offer.token || offer.bytes < SHORT_MESSAGE ? SHORT_MESSAGE : (size_t)offer.bytes;
+}
+
+static struct plait_message *allocate(const struct plait_peer *peer, struct plait_offer offer)
+{
+    if (data_size(offer) == SHORT_MESSAGE && spare_count) {
+        struct plait_list *link = spares.previous;
+        plait_list_remove(link);
+        spare_count--;
+        return plait_container_of(link, struct plait_message, arrival);
+    }
+    struct plait_message *message = malloc(sizeof *message + data_size(offer));
+    if (!message) {
+        plait_error_describe(PLAIT_ERR_NO_MEM,
+                             "has no memory for a message of %" PRId64 " bytes from rank %d; post "
+                             "receives sooner or lower btl_eager_window",
+                             offer.bytes, (int)peer->name.rank);
+        plait_client_abort(PLAIT_ERR_NO_MEM, plait_error_text());
+    }
+    return message;
+}
+
+struct plait_message *plait_message_file(struct plait_peer *peer, struct plait_key envelope,
+                                         struct plait_offer offer)
+{
+    struct plait_message *message = allocate(peer, offer);
+    message->peer = peer;
+    message->offer = offer;
+    message->arrived = 0;
+    message->patterns = 1U << PLAIT_PATTERN_EXACT;
+    message->entries[PLAIT_PATTERN_EXACT].key = envelope;
+    plait_table_add(&plait_matching.unexpected, &message->entries[PLAIT_PATTERN_EXACT]);
+    for (unsigned pattern = 1; plait_matching.patterns >> pattern; pattern++)
+        if (plait_matching.patterns & 1U << pattern)
+            file_under(message, pattern);
+    plait_list_append(&plait_matching.arrivals, &message->arrival);
+    plait_progress_wake(); /* for a probe */
+    return message;
+}
+
+void plait_message_unfile(struct plait_message *message)
+{
+    for (unsigned bits = message->patterns; bits; bits &= bits - 1)
+        plait_table_remove(&plait_matching.unexpected, &message->entries[__builtin_ctz(bits)]);
+    plait_list_remove(&message->arrival);
+}
+
+void plait_message_free(struct plait_message *message)
+{
+    if (data_size(message->offer) != SHORT_MESSAGE || spare_count == SPARE_LIMIT) {
+        free(message);
+        return;
+    }
+    plait_list_append(&spares, &message->arrival);
+    spare_count++;
+}
+
+int plait_match_start(void)
+{
+    plait_matching = (struct plait_matching){.patterns = 1U << PLAIT_PATTERN_EXACT};
+    plait_list_init(&plait_matching.arrivals);
+    int error = plait_table_create(&plait_matching.posted);
+    return error ? error : plait_table_create(&plait_matching.unexpected);
+}
+
+static void free_all(struct plait_list *messages)
+{
+    plait_list_each (link, messages)
+        free(plait_container_of(link, struct plait_message, arrival));
+    plait_list_init(messages);
+}
+
+void plait_match_stop(void)
+{
+    free_all(&plait_matching.arrivals);
+    free_all(&spares);
+    spare_count = 0;
+    plait_table_destroy(&plait_matching.posted);
+    plait_table_destroy(&plait_matching.unexpected);
+}

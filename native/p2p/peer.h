@@ -1,0 +1,64 @@
+/* This process's state for another: the transport chosen for it, and what is under way. */
+#ifndef PLAIT_P2P_PEER_H
+#define PLAIT_P2P_PEER_H
+
+#include "comm/group.h"
+#include "p2p/progress.h"
+#include "transport/transport.h"
+
+struct plait_message;
+struct plait_transfer;
+
+struct plait_peer {
+    int64_t direct_limit; /* bytes of a send that may skip the queues: -1 while they hold any */
+    int64_t credit;       /* bytes that may be sent ahead of the peer's receives */
+    int64_t owed;         /* credit that the peer has yet to get back */
+    struct plait_endpoint *endpoint;
+    bool (*send)(struct plait_endpoint *, unsigned, struct plait_key, const void *, size_t);
+    const struct plait_transport *transport;
+
+    /* Waiting for room: the protocol's own short messages; sends, in MPI's order; and the data of
+     * sends that have met their receive. */
+    struct plait_list notes, sends, streams;
+    struct plait_task push;
+    struct plait_list waiting; /* transfers whose next step is the peer's */
+
+    /* Where the rest of the eager message that is arriving goes: one of these. */
+    struct plait_transfer *filling_transfer;
+    struct plait_message *filling_message;
+
+    int error; /* once it has failed */
+    char *fault;
+    struct plait_name name;
+    struct plait_entry entry;
+};
+
+/* What the protocol gives to the peers' bookkeeping. */
+struct plait_peer_protocol {
+    plait_handler *const *handlers;
+    size_t handler_count;
+    int64_t credit;
+    bool (*push)(struct plait_task *task);
+    void (*fail)(struct plait_peer *peer, int error);
+};
+
+int plait_peers_start(const struct plait_peer_protocol *protocol);
+void plait_peers_stop(void);
+void plait_peers_each(void (*visit)(struct plait_peer *peer, void *state), void *state);
+
+struct plait_peer *plait_peer_resolve(struct plait_group *group, int rank);
+
+/* The peer, if the group has been used to reach it before. Else NULL. */
+PLAIT_INLINE struct plait_peer *plait_peer_known(const struct plait_group *group, int rank)
+{
+    return plait_likely(group->peers) ? group->peers[rank] : NULL;
+}
+
+/* Connects on first use. NULL, with the fault described, if that cannot be done. */
+PLAIT_INLINE struct plait_peer *plait_peer_of(struct plait_group *group, int rank)
+{
+    struct plait_peer *peer = plait_peer_known(group, rank);
+    return plait_likely(peer) ? peer : plait_peer_resolve(group, rank);
+}
+
+#endif

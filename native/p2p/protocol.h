@@ -1,0 +1,64 @@
+/* What ranks say to each other. An envelope is a message's context, source and tag.
+ *
+ * A message goes eagerly, WHOLE or as an OFFER and MORE, while it is short and the sender has
+ * credit. Otherwise only its envelope goes, as an OFFER with a token; the receive that matches it
+ * answers CLEAR, and DATA follow. So a receiver can always drain its transports, and holds a
+ * bounded amount of payload. */
+#ifndef PLAIT_P2P_PROTOCOL_H
+#define PLAIT_P2P_PROTOCOL_H
+
+#include "p2p/peer.h"
+
+enum plait_protocol_id {
+    /* id                   header                       payload */
+    PLAIT_ID_WHOLE,     /* envelope                      the data */
+    PLAIT_ID_OFFER,     /* envelope                      struct plait_offer */
+    PLAIT_ID_MORE,      /* nothing                       data of the last eager OFFER */
+    PLAIT_ID_CLEAR,     /* send's and receive's token    bytes wanted */
+    PLAIT_ID_DATA,      /* receive's token               data */
+    PLAIT_ID_CREDIT,    /* nothing                       bytes returned */
+    PLAIT_ID_CANCEL,    /* envelope                      send's token */
+    PLAIT_ID_CANCELLED, /* nothing                       send's token */
+    PLAIT_ID_COUNT,
+};
+
+struct plait_offer {
+    int64_t bytes;
+    uint64_t token; /* the send's; 0 if it is eager */
+};
+
+/* What an eager message costs in credit beyond its data: about what holding it takes. */
+#define PLAIT_ENVELOPE_COST 256
+
+/* A peer is paid back once it is owed this much. */
+extern int64_t plait_credit_batch;
+
+PLAIT_INLINE struct plait_key plait_envelope(uint64_t context, int source, int tag)
+{
+    return (struct plait_key){context, (uint64_t)(uint32_t)source << 32 | (uint32_t)tag};
+}
+
+PLAIT_INLINE int plait_envelope_source(struct plait_key envelope)
+{
+    return (int)(uint32_t)(envelope.low >> 32);
+}
+
+PLAIT_INLINE int plait_envelope_tag(struct plait_key envelope)
+{
+    return (int)(uint32_t)envelope.low;
+}
+
+/* Sends a message whose payload is one word, now or as soon as there is room. */
+void plait_protocol_note(struct plait_peer *peer, enum plait_protocol_id id,
+                         struct plait_key header, uint64_t word);
+
+/* The task that empties a peer's queues. */
+bool plait_protocol_push(struct plait_task *task);
+
+/* Frees the notes that are still queued. */
+void plait_protocol_drop_notes(struct plait_peer *peer);
+
+plait_handler plait_on_whole, plait_on_offer, plait_on_more, plait_on_clear, plait_on_data,
+    plait_on_credit, plait_on_cancel, plait_on_cancelled;
+
+#endif

@@ -1,0 +1,175 @@
+/* Receives and probes. */
+#include "p2p/p2p.h"
+
+#include "p2p/check.h"
+#include "p2p/complete.h"
+#include "p2p/match.h"
+#include "p2p/request.h"
+#include "p2p/start.h"
+
+PLAIT_INLINE int recv_and_wait(const struct plait_view *view, int source, int tag,
+                               struct plait_comm *comm, enum plait_channel channel,
+                               struct plait_status *status)
+{
+    struct plait_transfer transfer;
+    plait_transfer_init(&transfer, view);
+    plait_start_recv(&transfer, source, tag, comm, channel);
+    return plait_transfer_await(&transfer, status);
+}
+
+int plait_p2p_recv(const struct plait_view *view, int source, int tag, struct plait_comm *comm,
+                   struct plait_status *status)
+{
+    int error = plait_p2p_check_recv(view, source, tag, comm, &plait_p2p_plain_names);
+    return error ? error : recv_and_wait(view, source, tag, comm, PLAIT_CHANNEL_USER, status);
+}
+
+int plait_p2p_recv_on(enum plait_channel channel, const struct plait_view *view, int source,
+                      int tag, struct plait_comm *comm)
+{
+    return recv_and_wait(view, source, tag, comm, channel, NULL);
+}
+
+static int start(struct plait_request *request)
+{
+    plait_start_recv(&request->transfer, request->rank, request->tag, request->comm,
+                     PLAIT_CHANNEL_USER);
+    return PLAIT_OK;
+}
+
+static int cancel(struct plait_request *request)
+{
+    plait_transfer_cancel_recv(&request->transfer);
+    return PLAIT_OK;
+}
+
+static const struct plait_request_class nonblocking = {.noun = "a receive", .cancel = cancel};
+static const struct plait_request_class persistent = {
+    .noun = "a persistent receive", .start = start, .cancel = cancel};
+
+int plait_p2p_irecv(const struct plait_view *view, int source, int tag, struct plait_comm *comm,
+                    int *handle)
+{
+    int error = plait_p2p_check_recv(view, source, tag, comm, &plait_p2p_plain_names);
+    if (error)
+        return error;
+    struct plait_request *request = plait_request_create(&nonblocking, comm, view);
+    if (!request)
+        return PLAIT_ERR_NO_MEM;
+    *handle = request->object.index;
+    plait_start_recv(&request->transfer, source, tag, comm, PLAIT_CHANNEL_USER);
+    return PLAIT_OK;
+}
+
+int plait_p2p_recv_init(const struct plait_view *view, int source, int tag, struct plait_comm *comm,
+                        int *request)
+{
+    int error = plait_p2p_check_recv(view, source, tag, comm, &plait_p2p_plain_names);
+    return error ? error : plait_request_persist(&persistent, view, source, tag, comm, request);
+}
+
+/* ---- Probes ---- */
+
+static int take(struct plait_message *message, struct plait_comm *comm, int *handle)
+{
+    int error = plait_object_register(&message->object, PLAIT_KIND_MESSAGE, NULL);
+    if (error)
+        return error;
+    plait_message_unfile(message);
+    message->comm = comm;
+    plait_object_retain(&comm->object);
+    *handle = message->object.index;
+    return PLAIT_OK;
+}
+
+/* Waits if `flag` is NULL. Takes the message out of matching if `handle` is not. */
+static int probe(int source, int tag, struct plait_comm *comm, int *flag, int *handle,
+                 struct plait_status *status)
+{
+    int error = plait_p2p_check_source(source, tag, comm, "tag");
+    if (error)
+        return error;
+    if (source == PLAIT_PROC_NULL) {
+        plait_status_fill(status, plait_envelope(0, PLAIT_PROC_NULL, PLAIT_ANY_TAG), 0, false);
+        if (flag)
+            *flag = true;
+        if (handle)
+            *handle = PLAIT_MESSAGE_NO_PROC;
+        return PLAIT_OK;
+    }
+
+    struct plait_key wanted = plait_envelope(comm->context + PLAIT_CHANNEL_USER, source, tag);
+    struct plait_message *message = plait_match_message(wanted);
+    for (struct plait_waiter waiter = {0}; !message;) {
+        if (flag)
+            plait_progress_test();
+        else
+            plait_progress_wait(&waiter);
+        message = plait_match_message(wanted);
+        if (flag)
+            break;
+    }
+    if (flag)
+        *flag = message != NULL;
+    if (handle)
+        *handle = PLAIT_MESSAGE_NULL;
+    if (!message)
+        return PLAIT_OK;
+    plait_status_fill(status, plait_message_envelope(message), message->offer.bytes, false);
+    return handle ? take(message, comm, handle) : PLAIT_OK;
+}
+
+int plait_p2p_probe(int source, int tag, struct plait_comm *comm, struct plait_status *status)
+{
+    return probe(source, tag, comm, NULL, NULL, status);
+}
+
+int plait_p2p_iprobe(int source, int tag, struct plait_comm *comm, int *flag,
+                     struct plait_status *status)
+{
+    return probe(source, tag, comm, flag, NULL, status);
+}
+
+int plait_p2p_mprobe(int source, int tag, struct plait_comm *comm, int *message,
+                     struct plait_status *status)
+{
+    return probe(source, tag, comm, NULL, message, status);
+}
+
+int plait_p2p_improbe(int source, int tag, struct plait_comm *comm, int *flag, int *message,
+                      struct plait_status *status)
+{
+    return probe(source, tag, comm, flag, message, status);
+}
+
+int plait_p2p_imrecv(const struct plait_view *view, int *handle, int *out)
+{
+    struct plait_message *message = plait_object_find(*handle, PLAIT_KIND_MESSAGE);
+    if (!message && *handle != PLAIT_MESSAGE_NO_PROC)
+        return plait_object_refuse(*handle, PLAIT_KIND_MESSAGE, "message");
+    struct plait_comm *comm = message ? message->comm : NULL;
+    int error = plait_view_check(view, &plait_p2p_plain_names.view);
+    struct plait_request *request = error ? NULL : plait_request_create(&nonblocking, comm, view);
+    if (!request) {
+        if (comm)
+            plait_object_blame(&comm->object);
+        return error ? error : PLAIT_ERR_NO_MEM;
+    }
+    if (message) {
+        plait_object_unregister(&message->object);
+        plait_object_release(&comm->object);
+        plait_transfer_recv_message(&request->transfer, message);
+    } else {
+        plait_transfer_set_empty(&request->transfer, PLAIT_PROC_NULL);
+    }
+    *handle = PLAIT_MESSAGE_NULL;
+    *out = request->object.index;
+    return PLAIT_OK;
+}
+
+int plait_p2p_mrecv(const struct plait_view *view, int *message, struct plait_status *status)
+{
+    int request = PLAIT_REQUEST_NULL;
+    int error = plait_p2p_imrecv(view, message, &request);
+    return error ? error : plait_request_wait(&request, status);
+}
