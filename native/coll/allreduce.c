@@ -28,13 +28,16 @@ PLAIT_INLINE int find_partner(const struct core *core, int level)
     return partner < core->pairs ? 2 * partner + 1 : partner + core->pairs;
 }
 
-/* The whole part of a rank outside the core. */
-static void delegate(struct plait_schedule *schedule, const struct plait_view *operand,
-                     const struct plait_view *result, int rank)
+/* If this rank is outside the core, adds its whole part and returns true. */
+PLAIT_INLINE bool delegate(struct plait_schedule *schedule, const struct plait_view *operand,
+                           const struct plait_view *result, const struct core *core, int rank)
 {
+    if (!core->paired || (rank & 1))
+        return false;
     plait_schedule_send(schedule, operand, rank + 1);
     plait_schedule_fence(schedule);
     plait_schedule_recv(schedule, result, rank + 1);
+    return true;
 }
 
 static void report_to_pair(struct plait_schedule *schedule, const struct plait_view *result,
@@ -50,10 +53,8 @@ static void recursive_doubling(struct plait_schedule *schedule, const struct pla
 {
     int rank = comm->rank;
     struct core core = find_core(comm);
-    if (core.paired && !(rank & 1)) {
-        delegate(schedule, operand, result, rank);
+    if (delegate(schedule, operand, result, &core, rank))
         return;
-    }
 
     struct plait_relay relay;
     plait_relay_begin(&relay, schedule, operand, result, core.levels + core.paired);
@@ -84,10 +85,8 @@ static void recursive_halving(struct plait_schedule *schedule, const struct plai
 {
     int rank = comm->rank;
     struct core core = find_core(comm);
-    if (core.paired && !(rank & 1)) {
-        delegate(schedule, operand, result, rank);
+    if (delegate(schedule, operand, result, &core, rank))
         return;
-    }
     if (core.paired) {
         plait_schedule_recv_reduce(schedule, operand, result, rank - 1, true);
         plait_schedule_fence(schedule);
@@ -96,7 +95,8 @@ static void recursive_halving(struct plait_schedule *schedule, const struct plai
 
     struct plait_view shares[32]; /* the part of the result that is this rank's, by level */
     shares[0] = *result;
-    for (int level = 0; level < core.levels; level++) {
+    int level = 0;
+    for (; level < core.levels; level++) {
         int partner = find_partner(&core, level);
         bool upper = partner < rank;
         struct plait_view given = half(operand, !upper), kept = half(operand, upper);
@@ -106,7 +106,7 @@ static void recursive_halving(struct plait_schedule *schedule, const struct plai
         plait_schedule_fence(schedule);
         operand = &shares[level + 1];
     }
-    for (int level = core.levels - 1; level >= 0; level--) {
+    while (level-- > 0) {
         int partner = find_partner(&core, level);
         struct plait_view missing = half(&shares[level], partner > rank);
         plait_schedule_send(schedule, &shares[level + 1], partner);

@@ -65,7 +65,7 @@ int plait_coll_barrier(struct plait_comm *comm, enum plait_form form, int *reque
     if (comm->is_inter)
         plait_schedule_set_local(schedule, true);
 
-    struct plait_view nothing = plait_view_of_bytes(NULL, 0);
+    struct plait_view nothing = plait_coll_bytes(NULL, 0);
     enum plait_algorithm algorithm = plait_coll_decide(PLAIT_COLL_BARRIER, comm, 0);
     if (algorithm == PLAIT_ALGORITHM_DISSEMINATION)
         dissemination(schedule, &nothing, comm);

@@ -33,7 +33,7 @@ static void scatter_allgather(struct plait_schedule *schedule, const struct plai
                               int root, const struct plait_comm *comm)
 {
     bool staged = !view->type->dense, is_root = comm->rank == root;
-    struct plait_view stream = plait_view_of_bytes(view->base, plait_view_bytes(view));
+    struct plait_view stream = plait_coll_bytes(view->base, plait_view_bytes(view));
     stream.memory = view->memory;
     if (staged)
         stream = plait_coll_scratch_bytes(schedule, stream.count);

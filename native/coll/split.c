@@ -7,7 +7,7 @@ struct plait_view plait_split_listed_block(const struct plait_split *split, int 
 
     /* Programs leave the displacement and datatype of an empty block unset. */
     if (count == 0)
-        return plait_view_of_bytes(NULL, 0);
+        return plait_coll_bytes(NULL, 0);
 
     int64_t displacement = plait_ints_at(blocks->displacements, index);
     if (!split->typed)
@@ -22,11 +22,12 @@ struct plait_view plait_split_listed_block(const struct plait_split *split, int 
 
 int64_t plait_split_bytes(const struct plait_split *split, int count)
 {
-    int64_t total = 0;
-    for (int i = 0; i < count; i++) {
-        struct plait_view block = plait_split_block(split, i);
-        if (__builtin_add_overflow(total, plait_view_bytes(&block), &total))
-            return INT64_MAX;
+    if (!split->listed) {
+        struct plait_view all = plait_split_range(split, 0, count);
+        return plait_view_bytes(&all);
     }
-    return total;
+    int64_t items = 0, bytes;
+    for (int i = 0; i < count; i++)
+        items += plait_ints_at(split->listed->counts, i);
+    return __builtin_mul_overflow(items, split->view.type->size, &bytes) ? INT64_MAX : bytes;
 }

@@ -5,6 +5,14 @@
 
 #include "coll/coll.h"
 
+/* MPI_BYTE is always there, so it needs no checked look-up. */
+PLAIT_INLINE struct plait_view plait_coll_bytes(char *base, int64_t bytes)
+{
+    struct plait_datatype *type =
+        plait_container_of(plait_objects.slots[PLAIT_BYTE], struct plait_datatype, object);
+    return (struct plait_view){base, bytes, type, NULL};
+}
+
 struct plait_split {
     struct plait_view view; /* without `listed`, the count is that of one block */
     int64_t longer;         /* so many blocks, the first ones, have one item more */
@@ -51,7 +59,7 @@ PLAIT_INLINE struct plait_view plait_split_block(const struct plait_split *split
                          : plait_split_range(split, index, 1);
 }
 
-/* The bytes in the first `count` blocks, at most INT64_MAX. */
+/* The bytes in the first `count` checked blocks of one datatype, at most INT64_MAX. */
 int64_t plait_split_bytes(const struct plait_split *split, int count);
 
 #endif

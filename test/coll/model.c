@@ -331,7 +331,9 @@ static void fill(struct trial *trial)
         return;
 
     struct buffer *target = recv->memory ? recv : send;
-    char *wanted = target->wanted ? target->wanted + (target->base - target->memory) : NULL;
+    if (!target->memory)
+        return;
+    char *wanted = target->wanted + (target->base - target->memory);
     for (int k = 0; k < recv->block_count; k++) {
         const struct block *block = &recv->blocks[k], *place = &target->blocks[k];
         if (block->sender == MPI_PROC_NULL || (reduces(trial) && operand_count(trial) == 0))
