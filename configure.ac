@@ -19,11 +19,10 @@ PLAIT_STOP_IF_MISSING
 PLAIT_PATHS
 
 AC_ARG_ENABLE([dlopen],
-    [AS_HELP_STRING([--disable-dlopen], [link every transport into the library])])
+    [AS_HELP_STRING([--disable-dlopen], [load no transport modules at run time])])
 AS_IF([test "$enable_dlopen" = no],
-    [AC_DEFINE([PLAIT_DISABLE_DLOPEN], [1], [Define to link every transport into the library.])],
+    [AC_DEFINE([PLAIT_DISABLE_DLOPEN], [1], [Define to load no modules at run time.])],
     [enable_dlopen=yes])
-AM_CONDITIONAL([WITH_DLOPEN], [test "$enable_dlopen" != no])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
 AS_IF([test "$enable_werror" = yes], [WERROR=-Werror])

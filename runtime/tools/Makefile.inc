@@ -1,6 +1,6 @@
 bin_PROGRAMS += plait_info
 plait_info_SOURCES = %D%/plait_info.c
-plait_info_LDFLAGS = $(TOOL_LDFLAGS) -Wl,--allow-shlib-undefined
+plait_info_LDFLAGS = $(TOOL_LDFLAGS)
 plait_info_LDADD = libplait.so.0
 
 # Writes the table at the end of the reference page again, after a parameter was added or changed.

@@ -13,8 +13,9 @@
 #include "base/param_parse.h"
 #include "base/suggest.h"
 #include "config.h"
+#include "transport/registry.h"
 
-enum { LABEL_WIDTH = 14, LINE_WIDTH = 80, USAGE_STATUS = 2 };
+enum { LABEL_WIDTH = 15, LINE_WIDTH = 80, USAGE_STATUS = 2 };
 
 static const char usage[] =
     "Usage: plait_info [OPTION...]\n"
@@ -66,6 +67,16 @@ static void print_prefix(void)
     print_fact("prefix", "Prefix", realpath(path, prefix) ? prefix : path);
 }
 
+static void print_transports(void)
+{
+    for (int index = 0; plait_transport_builtin(index); index++) {
+        const struct plait_transport *transport = plait_transport_builtin(index);
+        char text[256];
+        snprintf(text, sizeof text, "%s: %s", transport->name, transport->summary);
+        print_fact("transport", "Transport", text);
+    }
+}
+
 static void print_build(void)
 {
     print_fact("version", PACKAGE_NAME, PACKAGE_VERSION);
@@ -77,6 +88,8 @@ static void print_build(void)
     print_fact("java", "Java", PLAIT_BUILD_JAVA);
     print_fact("hwloc", "hwloc", PLAIT_BUILD_HWLOC);
     print_fact("libevent", "libevent", PLAIT_BUILD_LIBEVENT);
+    print_fact("modules", "Loads modules", PLAIT_BUILD_DLOPEN);
+    print_transports();
 }
 
 static void print_paragraph(const char *text)

@@ -90,7 +90,7 @@ class Report(ToolTest):
     def test_it_shows_the_build_and_what_was_set(self):
         report = self.call("plait_info", PLAIT_btl="self")
         self.assertRegex(report, r"^Plait MPI +\d+\.\d+\.\d+\n")
-        self.assertRegex(report, r"\nTransports +self, shm\n")
+        self.assertRegex(report, r"\nTransport +self: .+\nTransport +shm: .+\n")
         self.assertIn('btl = "self" (from the environment variable PLAIT_btl)', report)
         self.assertNotIn(NAME, report)
 
