@@ -27,7 +27,7 @@ mpirun_SOURCES = \
 	%D%/launch/options.c %D%/launch/options.h \
 	%D%/place/place.c %D%/place/place.h
 mpirun_CPPFLAGS = $(AM_CPPFLAGS) $(HWLOC_CFLAGS) $(LIBEVENT_CFLAGS)
-mpirun_LDFLAGS = $(TOOL_LDFLAGS) -Wl,--allow-shlib-undefined
+mpirun_LDFLAGS = $(TOOL_LDFLAGS)
 mpirun_LDADD = libplait.so.0 $(HWLOC_LIBS) $(LIBEVENT_LIBS)
 
 INSTALL_HOOKS += install-mpiexec
