@@ -24,7 +24,8 @@
 #include "p2p/p2p.h"
 
 /* A second name, which a profiler may define for itself. */
-#define PLAIT_WEAK_ALIAS(name, target) __typeof__(target)(name) __attribute__((weak, alias(#target)))
+#define PLAIT_WEAK_ALIAS(name, target)                                                             \
+    __typeof__(target)(name) __attribute__((weak, alias(#target)))
 
 int plait_face_refuse_null(const char *argument) PLAIT_COLD;
 
@@ -38,12 +39,6 @@ PLAIT_INLINE int plait_face_return(bool locked, int error, const char *procedure
         return plait_face_raise(locked, error, procedure, comm);
     plait_leave(locked);
     return MPI_SUCCESS;
-}
-
-/* A wild pointer must not be cut down to the handle of a real object. */
-PLAIT_INLINE int plait_face_narrow_handle(const void *handle)
-{
-    return (uintptr_t)handle <= INT_MAX ? (int)(uintptr_t)handle : -1;
 }
 
 PLAIT_INLINE int plait_face_narrow_count(int64_t count)

@@ -4,6 +4,7 @@
 
 _Static_assert(sizeof(struct plait_status) == sizeof(MPI_Status), "faces only cast a status");
 
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): six procedures share it. */
 int plait_c_status_copy(const struct plait_status *from, struct plait_status *to)
 {
     if (!from || plait_fortran_status_is_ignored(from))

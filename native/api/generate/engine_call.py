@@ -73,7 +73,12 @@ class EngineCall:
         value = "*" * is_by_address(p) + p.name
         local = f"{p.name}_value"
         if p.role is Role.HANDLE:
-            type_, value = "int", f"plait_face_narrow_handle({value})"
+            if p.direction != "out":
+                # A wild pointer must not be cut down to the handle of a real object.
+                kind = p.c_base.upper().replace("MPI_", "PLAIT_KIND_")
+                self.refuse(f"(uintptr_t){value} > INT_MAX",
+                            f'plait_object_refuse((intptr_t){value}, {kind}, "{p.name}")')
+            type_, value = "int", f"(int)(intptr_t){value}"
             result = f"({p.c_base})(intptr_t){local}"
             initial = p.c_base.upper().replace("MPI_", "PLAIT_") + "_NULL"
         else:

@@ -91,6 +91,16 @@ def parse_parameters(where: str, words: list[str],
                             tuple(details.split(",")) if details else (), length, bool(unchecked))
 
 
+def check_references(where: str, parameters: tuple[Parameter, ...]) -> None:
+    known = {p.name for p in parameters} | {"0", "peers", "sources", "destinations"}
+    for p in parameters:
+        if p.length == "" and (p.is_handle or p.kind in ("index", "old_aint")):
+            raise TableError(f"{where}: {p.name} needs a length, because Fortran converts it")
+        for name in (*(p.details if p.role is Role.BUFFER else ()), p.length):
+            if name and name not in known:
+                raise TableError(f"{where}: {p.name} refers to '{name}', which is no parameter")
+
+
 def usual_arguments(parameters: tuple[Parameter, ...]) -> list[str]:
     taken = {name for p in parameters if p.role is Role.BUFFER for name in p.details}
     return [p.name for p in parameters if p.name not in taken]
@@ -109,6 +119,7 @@ def parse_row(where: str, lines: list[str], chapter: str,
         raise TableError(f"{where}: {sorted(flags - FLAGS)} are not among {sorted(FLAGS)}")
     result = "".join(re.findall(r"returns=(\w+)", words))
     parameters = tuple(parse_parameters(where, " ".join(lines[1:]).split(), earlier))
+    check_references(where, parameters)
     arguments: list[str] = []
     for argument in re.findall(r"[^,]+", "..." if listed is None else listed):
         arguments += usual_arguments(parameters) if argument == "..." else [argument]
