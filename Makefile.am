@@ -17,7 +17,8 @@ bin_SCRIPTS =
 nodist_include_HEADERS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = .ci LICENSE README.md docs examples quickstart test
+EXTRA_DIST = .ci .clang-format .clang-tidy .flake8 .gitignore LICENSE README.md docs examples \
+	mypy.ini native/base/params quickstart test
 INSTALL_HOOKS =
 UNINSTALL_HOOKS =
 CLEAN_HOOKS =
