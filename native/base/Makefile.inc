@@ -5,6 +5,7 @@ libplait_so_0_SOURCES += \
 	%D%/plugin.c %D%/plugin.h \
 	%D%/table.c %D%/table.h \
 	%D%/error.c %D%/error.h \
+	%D%/interface.c %D%/interface.h \
 	%D%/ints.h \
 	%D%/list.h \
 	%D%/lock.c %D%/lock.h \
