@@ -58,7 +58,7 @@ public class Comm extends Reducing implements Freeable, Cloneable {
         return wrap(Native.commQuery(Native.COMM_DUP, handle));
     }
 
-    /** Starts {@link #dup}. Complete the result's {@link #getRequest} before any other use of it. */
+    /** Starts {@link #dup}. Complete the result's {@link #getRequest} before any other use. */
     public Comm iDup() {
         int[] started = new int[1];
         Comm copy = wrap(Native.commIdup(handle, started));

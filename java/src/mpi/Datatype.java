@@ -168,7 +168,7 @@ public final class Datatype implements Freeable, Cloneable {
         return type == null ? Handles.DATATYPE_NULL : type.handle;
     }
 
-    /** A primitive type's needs no running MPI, so that structs can be declared before it starts. */
+    /** A primitive type's needs no running MPI, so structs can be declared before it starts. */
     int byteExtent() {
         return switch (handle) {
             case Handles.INT8_T, Handles.UINT16_T, Handles.SHORT, Handles.C_BOOL, Handles.INT,

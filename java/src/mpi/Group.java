@@ -71,7 +71,7 @@ public final class Group implements Freeable {
         return select(Native.GROUP_EXCL, Arguments.present(ranks, "ranks"));
     }
 
-    /** Like {@link #incl}, with ranks given as {@code {first, last, stride}}, both ends included. */
+    /** Like {@link #incl}, with ranks as {@code {first, last, stride}}, both ends included. */
     public Group rangeIncl(int[][] ranges) {
         return select(Native.GROUP_RANGE_INCL, flatten(ranges));
     }

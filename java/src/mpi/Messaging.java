@@ -19,7 +19,7 @@ abstract class Messaging {
         post(Native.SEND, buf, count, type, dest, tag);
     }
 
-    /** Like {@link #send}, but copies into the space of {@link MPI#attachBuffer} and never waits. */
+    /** Like {@link #send}, but copies into the room of {@link MPI#attachBuffer} and never waits. */
     public void bSend(Object buf, int count, Datatype type, int dest, int tag) {
         post(Native.BSEND, buf, count, type, dest, tag);
     }

@@ -7,7 +7,7 @@ final class Reduction {
 
     /** The native library reads this. */
     final boolean commute;
-    /** The native library sets this, and then calls no more, while the reduction runs to its end. */
+    /** The native library sets this and then calls no more, while the reduction runs on. */
     private Throwable failure;
 
     Reduction(UserFunction function, boolean commute, Datatype type) {

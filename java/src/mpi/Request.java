@@ -83,7 +83,7 @@ public class Request implements Freeable {
         return new Completion(Native.WAITANY, requests, true).status();
     }
 
-    /** Completes one request that needs no waiting and gives its index, or {@code MPI.UNDEFINED}. */
+    /** Like {@link #waitAny}, but returns {@code MPI.UNDEFINED} where that would wait. */
     public static int testAny(Request[] requests) {
         return new Completion(Native.TESTANY, requests, false).index();
     }

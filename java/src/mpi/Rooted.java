@@ -1,6 +1,6 @@
 package mpi;
 
-/** The barrier of {@link Comm}, its collectives that move data to or from a root, and their base. */
+/** The barrier of {@link Comm}, its rooted collectives, and what all collectives share. */
 abstract class Rooted extends Messaging {
     static final boolean BLOCKING = true, NONBLOCKING = false;
 

@@ -1,0 +1,58 @@
+"""How a Java program finds the native library, and how it ends.
+
+test: needs=java timeout=120
+"""
+
+import os
+import shutil
+import subprocess
+import unittest
+from pathlib import Path
+
+LIB = Path(subprocess.check_output(["mpicc", "--showme:libdirs"], text=True).strip())
+JAVAC = Path(subprocess.check_output(["mpijavac", "--showme:command"], text=True).strip())
+JAVA = [str(JAVAC.with_name("java")), "-Xcheck:jni", "-XX:TieredStopAtLevel=1"]
+
+
+def run(*command):
+    environment = {name: value for name, value in os.environ.items() if name != "LD_LIBRARY_PATH"}
+    return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=60)
+
+
+class LaunchTest(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        subprocess.run(["mpijavac", "-d", ".", Path(__file__).with_name("Ending.java")], check=True)
+
+    def job(self, ending):
+        return run("mpirun", "-n", "2", *JAVA, "-cp", ".", "Ending", ending)
+
+    def test_a_moved_jar_is_a_singleton(self):
+        shutil.copytree(LIB, "moved lib", symlinks=True)
+        Path("linked.jar").symlink_to("moved lib/mpi.jar")
+        result = run(*JAVA, "-cp", "linked.jar:.", "Ending", "normal")
+        self.assertEqual((result.returncode, result.stdout), (0, "size 1\n"), result.stderr)
+
+    def test_a_jar_without_its_library_says_what_to_do(self):
+        shutil.copy(LIB / "mpi.jar", "alone.jar")
+        result = run(*JAVA, "-Djava.library.path=.", "-cp", "alone.jar:.", "Ending", "normal")
+        self.assertIn("libplait_java.so is not beside mpi.jar", result.stderr)
+
+    def test_an_uncaught_error_ends_the_job_with_its_stack_trace(self):
+        result = self.job("uncaught")
+        self.assertEqual(result.returncode, 1)
+        self.assertIn("mpi.MPIException: MPI_Send: dest is 2", result.stderr)
+        self.assertIn("at Ending.main", result.stderr)
+
+    def test_a_fatal_handler_ends_the_job_without_an_exception(self):
+        result = self.job("fatal")
+        self.assertNotEqual(result.returncode, 0)
+        self.assertIn("dest is 2", result.stderr)
+        self.assertNotIn("MPIException", result.stderr)
+
+    def test_abort_gives_its_code(self):
+        self.assertEqual(self.job("abort").returncode, 42)
+
+
+if __name__ == "__main__":
+    unittest.main()
