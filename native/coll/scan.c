@@ -47,8 +47,11 @@ static int check(const struct plait_view *send, const struct plait_view *recv,
     if (comm->rank >= first || send == recv)
         return plait_coll_check_reduction(send, recv, op);
 
-    /* Rank 0 of an exclusive scan gets no result. */
+    /* Rank 0 of an exclusive scan gets no result. It refuses an alias all the same, as the other
+     * ranks will, so that it does not go on alone. */
     int error = plait_view_check(send, &plait_coll_operand_names);
+    if (!error)
+        error = plait_coll_check_distinct(send, recv);
     return error ? error : plait_coll_check_op(op, send->type);
 }
 

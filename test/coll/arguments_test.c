@@ -84,6 +84,7 @@ static void check_reductions(void)
     CHECK_REFUSED(MPI_Reduce(in, NULL, 1, MPI_INT, MPI_SUM, rank, WORLD), MPI_ERR_BUFFER,
                   "recvbuf");
     CHECK_REFUSED(MPI_Scan(in, in, 1, MPI_INT, MPI_SUM, WORLD), MPI_ERR_BUFFER, "MPI_IN_PLACE");
+    CHECK_REFUSED(MPI_Exscan(in, in, 1, MPI_INT, MPI_SUM, WORLD), MPI_ERR_BUFFER, "MPI_IN_PLACE");
     CHECK_REFUSED(MPI_Exscan(in, out, -1, MPI_INT, MPI_SUM, WORLD), MPI_ERR_COUNT, "count is -1");
     CHECK_REFUSED(MPI_Reduce_scatter(in, out, negative, MPI_INT, MPI_SUM, WORLD), MPI_ERR_COUNT,
                   "recvcounts[1] is -3");
