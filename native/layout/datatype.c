@@ -107,7 +107,7 @@ int plait_datatype_set_name(struct plait_datatype *datatype, const char *type_na
 
 int plait_datatype_get_name(struct plait_datatype *datatype, char *type_name, int *resultlen)
 {
-    const char *name = datatype->name ? datatype->name : "";
+    const char *name = !datatype ? "MPI_DATATYPE_NULL" : datatype->name ? datatype->name : "";
     size_t length = strlen(name);
     memcpy(type_name, name, length + 1);
     *resultlen = (int)length;

@@ -90,6 +90,8 @@ int plait_datatype_get_true_extent(struct plait_datatype *datatype, int64_t *tru
                                    int64_t *true_extent);
 
 int plait_datatype_set_name(struct plait_datatype *datatype, const char *type_name);
+
+/* `datatype` may be NULL, since MPI_DATATYPE_NULL has a name too. */
 int plait_datatype_get_name(struct plait_datatype *datatype, char *type_name, int *resultlen);
 
 /* For messages: the name, or else "a derived datatype". */

@@ -1,9 +1,12 @@
 /* test: engine
  * Given extreme numbers, a constructor is exact or refuses; nothing wraps round. */
+#include <sys/mman.h>
+
 #include "base/error.h"
 #include "check.h"
 #include "layout/construct.h"
 #include "layout/status.h"
+#include "layout/view.h"
 
 enum { ROUNDS = 40000, DEPTH = 4 };
 
@@ -77,9 +80,41 @@ static int count_refusals(struct plait_datatype *old, int depth)
     return refusals;
 }
 
+/* Fragments far into a stream of 6 GiB, over memory of which only a few pages are ever touched. */
+static void check_far_fragments(int64_t length)
+{
+    enum { FRAGMENT = 1000 };
+    const int64_t bytes = 6LL << 30, stride = length + 3, count = bytes / length;
+    const size_t span = (size_t)(count * stride);
+    char *memory = mmap(NULL, span, PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    CHECK(memory != MAP_FAILED);
+    struct plait_datatype *type;
+    CHECK_EQUAL(
+        plait_datatype_vector(count, length, stride, plait_datatype_find(PLAIT_BYTE), &type, true),
+        PLAIT_OK);
+    plait_datatype_commit(&type);
+    struct plait_view view = {memory, 1, type, NULL};
+    for (int64_t end = 1LL << 30; end <= bytes; end += 1LL << 30) {
+        char sent[FRAGMENT], back[FRAGMENT];
+        int64_t offset = end - (end == bytes ? FRAGMENT : FRAGMENT / 2);
+        for (int i = 0; i < FRAGMENT; i++)
+            sent[i] = (char)check_random();
+        plait_view_unpack(&view, offset, sent, FRAGMENT);
+        for (int i = 0; i < FRAGMENT; i++)
+            CHECK_EQUAL(memory[(offset + i) / length * stride + (offset + i) % length], sent[i]);
+        plait_view_pack(&view, offset, back, FRAGMENT);
+        CHECK(memcmp(sent, back, FRAGMENT) == 0);
+    }
+    plait_datatype_free(&type);
+    munmap(memory, span);
+}
+
 int main(void)
 {
     check_seed(4);
+    check_far_fragments(2);
+    check_far_fragments(3LL << 30);
     int refusals = 0;
     for (int round = 0; round < ROUNDS; round++)
         refusals += count_refusals(plait_datatype_find(PLAIT_SHORT_INT), DEPTH);

@@ -57,7 +57,8 @@ static void check_named(void)
     CHECK_BASIC(MPI_COUNT, MPI_Count);
     CHECK_BASIC(MPI_OFFSET, MPI_Offset);
     CHECK_BASIC(MPI_LONG_DOUBLE, long double);
-    CHECK_BASIC(MPI_C_FLOAT_COMPLEX, float complex);
+    CHECK_BASIC(MPI_LONG_LONG_INT, long long);
+    CHECK_BASIC(MPI_C_COMPLEX, float complex);
     CHECK_BASIC(MPI_DOUBLE_COMPLEX, double complex);
     CHECK_BASIC(MPI_CXX_LONG_DOUBLE_COMPLEX, long double complex);
     CHECK_BASIC(MPI_LOGICAL, int);
