@@ -1,5 +1,6 @@
 /* MPI_Dims_create: of all factorings, the one whose largest and smallest factors are closest, and
- * of those the first in dictionary order. A search over divisors, which bounds keep short. */
+ * of those the one whose smallest factors are largest. A search over divisors, which bounds keep
+ * short. */
 #include <limits.h>
 
 #include "comm/argument.h"
@@ -52,13 +53,25 @@ static int largest_prime(const struct search *search, int number)
     return 1;
 }
 
+static void keep_if_better(struct search *search)
+{
+    const int *trial = search->trial;
+    int i = search->factor_count - 1, spread = trial[0] - trial[i];
+    while (i > 0 && trial[i] == search->best[i])
+        i--;
+    if (spread < search->best_spread ||
+        (spread == search->best_spread && trial[i] > search->best[i])) {
+        search->best_spread = spread;
+        memcpy(search->best, trial, sizeof search->best);
+    }
+}
+
 /* Tries the ways to make `rest` from the factors at `position` and after. */
 static void try_factors(struct search *search, int position, int rest)
 {
     int *trial = search->trial, left = search->factor_count - position;
     if (left == 0) {
-        search->best_spread = trial[0] - trial[position - 1];
-        memcpy(search->best, trial, sizeof search->best);
+        keep_if_better(search);
         return;
     }
     int least = largest_prime(search, rest), most = position ? trial[position - 1] : rest;
@@ -67,8 +80,8 @@ static void try_factors(struct search *search, int position, int rest)
         if (factor < least || rest % factor || power(factor, left) < rest)
             continue;
         trial[position] = factor;
-        /* To do better than the best, no factor may be smaller than this. */
-        int floor = trial[0] - search->best_spread + 1;
+        /* To do as well as the best, no factor may be smaller than this. */
+        int floor = trial[0] - search->best_spread;
         if (floor > 0 && power(floor, left - 1) > rest / factor)
             return;
         if (factor >= floor)

@@ -8,7 +8,10 @@ static int trial[MOST_DIMS], best[MOST_DIMS];
 static void search(int rest, int position, int ndims)
 {
     if (position == ndims) {
-        if (rest == 1 && (!best[0] || trial[0] - trial[ndims - 1] < best[0] - best[ndims - 1]))
+        int gain = best[0] - best[ndims - 1] - (trial[0] - trial[ndims - 1]);
+        for (int i = ndims - 1; i >= 0 && gain == 0; i--)
+            gain = trial[i] - best[i];
+        if (rest == 1 && (!best[0] || gain > 0))
             memcpy(best, trial, sizeof best);
         return;
     }
@@ -57,6 +60,8 @@ int main(void)
         check_is_factoring(1009 * 2073600, ndims);
     }
     check_dims(72, 2, (int[]){0, 0}, (int[]){9, 8});
+    check_dims(5040, 3, (int[]){0, 0, 0}, (int[]){21, 16, 15});
+    check_dims(98784, 5, (int[5]){0}, (int[]){14, 14, 9, 8, 7});
     check_dims(60, 3, (int[]){0, 2, 0}, (int[]){6, 2, 5});
     check_dims(6, 2, (int[]){2, 3}, (int[]){2, 3});
     CHECK_OK(MPI_Dims_create(1, 0, NULL));
