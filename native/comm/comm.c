@@ -236,7 +236,8 @@ int plait_comm_set_name(struct plait_comm *comm, const char *comm_name)
 
 int plait_comm_get_name(struct plait_comm *comm, char *comm_name, int *resultlen)
 {
-    *resultlen = plait_argument_copy_string(comm_name, sizeof comm->name, comm->name);
+    *resultlen = plait_argument_copy_string(comm_name, sizeof comm->name,
+                                            comm ? comm->name : "MPI_COMM_NULL");
     return PLAIT_OK;
 }
 

@@ -58,9 +58,11 @@ int plait_comm_remote_size(struct plait_comm *comm, int *size);
 int plait_comm_remote_group(struct plait_comm *comm, struct plait_group **group);
 int plait_comm_compare(struct plait_comm *comm1, struct plait_comm *comm2, int *result);
 int plait_comm_set_name(struct plait_comm *comm, const char *comm_name);
-int plait_comm_get_name(struct plait_comm *comm, char *comm_name, int *resultlen);
 int plait_comm_set_info(struct plait_comm *comm, struct plait_info *info);
 int plait_comm_get_info(struct plait_comm *comm, struct plait_info **info_used);
+
+/* `comm` may be NULL: the null handle has a name too. */
+int plait_comm_get_name(struct plait_comm *comm, char *comm_name, int *resultlen);
 
 /* Deletes the attributes. It does not communicate: pending requests keep the object alive. */
 int plait_comm_free(struct plait_comm **comm);

@@ -49,8 +49,11 @@ int plait_info_describe_process(struct plait_info *info, int argc, char **argv)
     struct utsname host;
     uname(&host);
     char folder[VALUE_SIZE], size[16] = "";
+    const char *announced = getenv("OMPI_COMM_WORLD_SIZE"); /* by mpirun, for use before MPI_Init */
     if (plait_phase != PLAIT_PHASE_NEW)
         snprintf(size, sizeof size, "%d", plait_client_job()->size);
+    else if (announced)
+        plait_argument_copy_string(size, sizeof size, announced);
     const char *pairs[][2] = {
         {"command", line.command},
         {"argv", line.arguments},

@@ -83,7 +83,13 @@ int main(int argc, char **argv)
 {
     test_entries();
     test_given_command_line();
+    MPI_Info early;
+    MPI_Info_create_env(0, NULL, &early);
     MPI_Init(&argc, &argv);
+    CHECK_TEXT(value_of(early, "command"), argv[0]);
+    if (size_of(MPI_COMM_WORLD) > 1)
+        CHECK_TEXT(value_of(early, "maxprocs"), "2");
+    MPI_Info_free(&early);
     CHECK_TEXT(value_of(MPI_INFO_ENV, "command"), argv[0]);
     CHECK_TEXT(value_of(MPI_INFO_ENV, "maxprocs"), size_of(MPI_COMM_WORLD) == 1 ? "1" : "2");
     CHECK_TEXT(value_of(MPI_INFO_ENV, "thread_level"), "MPI_THREAD_SINGLE");
