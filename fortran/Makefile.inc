@@ -22,6 +22,7 @@ libplait_fortran_so_0_SOURCES = \
 	%D%/adapters.c \
 	%D%/arguments.c %D%/arguments.h \
 	%D%/attributes.c \
+	%D%/polymorphic.c %D%/polymorphic.h \
 	%D%/section.c %D%/section.h \
 	native/api/face.c
 nodist_libplait_fortran_so_0_SOURCES = $(FORTRAN_COMPILED)
@@ -35,7 +36,7 @@ FORTRAN_MODULES = \
 	gen/include/plait_mpi_base.mod \
 	gen/include/plait_mpi_specifics.mod
 nodist_include_HEADERS += gen/include/mpif.h $(FORTRAN_MODULES)
-CLEANFILES += $(FORTRAN_MODULES)
+CLEANFILES += $(FORTRAN_MODULES) gen/include/plait_mpi_wrapping.mod
 
 # A module file is a by-product of its object.
 gen/fortran/mpi.$(OBJEXT) gen/fortran/mpi_wrappers.$(OBJEXT) gen/fortran/mpi_f08.$(OBJEXT) \

@@ -2,6 +2,7 @@
 #ifndef PLAIT_FORTRAN_ARGUMENTS_H
 #define PLAIT_FORTRAN_ARGUMENTS_H
 
+#include "fortran/polymorphic.h"
 #include "fortran/section.h"
 
 /* Any Fortran procedure; an adapter casts it to the type that it has. */

@@ -57,6 +57,17 @@ static void handles(void)
     CHECK(kept == wild);
 }
 
+static void null_handles_have_names(void)
+{
+    char name[MPI_MAX_OBJECT_NAME];
+    CHECK_EQUAL(MPI_Comm_get_name(MPI_COMM_NULL, name, &x), MPI_SUCCESS);
+    CHECK_TEXT(name, "MPI_COMM_NULL");
+    CHECK_EQUAL(MPI_Type_get_name(MPI_DATATYPE_NULL, name, &x), MPI_SUCCESS);
+    CHECK_TEXT(name, "MPI_DATATYPE_NULL");
+    CHECK_EQUAL(x, strlen(name));
+    CHECK_CLASS(MPI_Type_get_name((MPI_Datatype)world, name, &x), MPI_ERR_TYPE);
+}
+
 static void pointers(void)
 {
     MPI_Op op = MPI_SUM;
@@ -77,6 +88,7 @@ int main(void)
     MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);
     values();
     handles();
+    null_handles_have_names();
     pointers();
     MPI_Finalize();
     return 0;

@@ -275,6 +275,39 @@ contains
     want_m(2, 1:3) = want_a(pick) + their_a(pick)
   end subroutine
 
+  ! An element has the size of its dynamic type, but a component has only its own.
+  subroutine polymorphic_arrays()
+    type point
+      real(dp) :: x
+    end type
+    type, extends(point) :: pair
+      real(dp) :: y
+    end type
+    type(pair), target :: pairs(4)
+    type(point), pointer :: parts(:)
+    class(point), allocatable :: points(:)
+    real(dp) :: got(4)
+    integer :: i
+    pairs = [(pair(i, -i), i = 1, 4)]
+    allocate(points, source=pairs)
+    call MPI_Allgather(points, 4, double, got, 4, double, MPI_COMM_SELF)
+    call check(all(got == [1, -1, 2, -2]), 'class(point)')
+    call MPI_Allgather(points(::2), 4, double, got, 4, double, MPI_COMM_SELF)
+    call check(all(got == [1, -1, 3, -3]), 'a section of class(point)')
+    parts => pairs%point
+    call MPI_Allgather(parts, 4, double, got, 4, double, MPI_COMM_SELF)
+    call check(all(got == [1, 2, 3, 4]), 'a pointer to components')
+    call check(all(every_other(pairs, 32) == transfer(pairs(::2), 'a', 32)), 'class(*), 16 bytes')
+    call check(all(every_other([1, 2, 3], 8) == transfer([1, 3], 'a', 8)), 'class(*), 4 bytes')
+  end subroutine
+
+  function every_other(anything, bytes) result(got)
+    class(*), intent(in) :: anything(:)
+    integer, intent(in) :: bytes
+    character :: got(bytes)
+    call MPI_Allgather(anything(::2), bytes, MPI_BYTE, got, bytes, MPI_BYTE, MPI_COMM_SELF)
+  end function
+
   subroutine large_count()
     call MPI_Irecv(m(9, :), 8_MPI_COUNT_KIND, double, peer, 0, world, req(1))
     call posted()
@@ -312,7 +345,7 @@ contains
     call MPI_Comm_set_errhandler(world, MPI_ERRORS_RETURN)
     call MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN)
     call MPI_Irecv(m(9, :), 9, double, peer, 0, world, req(1), ierror)
-    call check(ierror == MPI_ERR_BUFFER .or. ierror == MPI_ERR_COUNT, 'a count beyond the section')
+    call check(ierror == MPI_ERR_BUFFER, 'a count beyond the section')
     call MPI_Send(m(9, :), 8, double, 2, 0, world, ierror)
     call check(ierror == MPI_ERR_RANK, 'a bad rank')
     call MPI_Buffer_attach(a(::2), 240, ierror)
@@ -350,6 +383,7 @@ program sections_test
   call run('bottom', bottom)
   call run('real16_sum', real16_sum)
   call run('polymorphic_and_subscripted', polymorphic_and_subscripted)
+  call run('polymorphic_arrays', polymorphic_arrays)
   call run('large_count', large_count)
   call run('alltoallw', alltoallw)
   call run('packing', packing)

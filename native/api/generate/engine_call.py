@@ -36,7 +36,7 @@ class EngineCall:
 
     def refuse(self, condition: str, fault: str) -> None:
         self.checks.append(f"if (plait_unlikely({condition})) {{\n"
-                           f"    error = {fault};\n    goto done;\n}}")
+                           f"    code = {fault};\n    goto done;\n}}")
 
     def refuse_null(self, p: Parameter) -> None:
         if not p.unchecked and p.kind not in ("argc", "argv"):
@@ -103,7 +103,7 @@ class EngineCall:
             handle = "(intptr_t)" + "*" * is_by_address(p) + p.name
             self.checks.append(f"{type_}{local} = plait_object_find({handle}, {kind});")
             if not p.unchecked:
-                self.refuse(f"!{local}" + f" && {p.name} != {null}" * (p.kind == "hints"),
+                self.refuse(f"!{local}" + f" && {p.name} != {null}" * KINDS[p.kind].may_be_null,
                             f'plait_object_refuse({handle}, {kind}, "{p.name}")')
         if p.direction == "in":
             return type_, local
@@ -129,7 +129,7 @@ class EngineCall:
                 f"    plait_ints_of({counts}), plait_ints_of({displacements}),\n"
                 f"    {f'plait_ints_of({types})' if several else '{NULL, 0}'}}};")
         if self.language == "fortran":
-            self.setup.append(f"error = plait_fortran_view_section(&{view}, {p.name}, error);")
+            self.setup.append(f"code = plait_fortran_view_section(&{view}, {p.name}, code);")
             self.always.append(f"plait_fortran_view_release(&{view});")
         return f"const {type_} *", "&" + local
 
@@ -149,9 +149,9 @@ class EngineCall:
     def blamed_comm(self) -> str:
         """The handle of the communicator whose error handler is to hear of a fault."""
         for p in self.procedure.parameters:
-            if p.kind == "comm" and p.direction == "in":
+            if p.c_base == "MPI_Comm" and p.direction == "in":
                 return p.name
-            if p.kind == "comm" and p.direction == "inout":
+            if p.c_base == "MPI_Comm" and p.direction == "inout":
                 return f"{p.name} ? *{p.name} : MPI_COMM_NULL"
         return "MPI_COMM_NULL"
 
@@ -161,17 +161,17 @@ class EngineCall:
         if procedure.result:
             return [call(f"return {self.function}", arguments, ";")]
         lock = "false" if "unlocked" in procedure.flags else "plait_enter()"
-        engine = call(f"error = {self.function}", arguments, ";")
+        engine = call(f"code = {self.function}", arguments, ";")
         if self.language == "fortran":
-            engine = "if (!error)\n    " + engine
+            engine = "if (!code)\n    " + engine
         lines = [f"(void){p.name};" for p in procedure.parameters
                  if p.name in self.arguments and p.name not in procedure.arguments
                  and not p.is_handle]
-        lines += [f"const bool locked = {lock};", "int error = PLAIT_OK;",
+        lines += [f"const bool locked = {lock};", "int code = PLAIT_OK;",
                   *self.checks, *self.setup, engine, *self.always]
         if self.on_success:
-            lines += ["if (plait_likely(!error)) {", *("    " + s for s in self.on_success), "}"]
+            lines += ["if (plait_likely(!code)) {", *("    " + s for s in self.on_success), "}"]
         if self.checks:
             lines.append("done:")
-        return lines + [f'return plait_face_return(locked, error, "MPI_{procedure.name}", '
+        return lines + [f'return plait_face_return(locked, code, "MPI_{procedure.name}", '
                         f"{self.blamed_comm()});"]

@@ -42,14 +42,18 @@ class Entry:
     interface: str
     described: bool  # buffers come as descriptors
     declarations: list[str] = field(default_factory=list)
-    lengths: list[str] = field(default_factory=list)  # the hidden arguments of strings
+    lengths: list[str] = field(default_factory=list)  # of strings and elements; they come last
     before: list[str] = field(default_factory=list)
     always: list[str] = field(default_factory=list)  # after the call
     on_success: list[str] = field(default_factory=list)
 
     def declare(self, p: Parameter) -> None:
         const = "const " if p.direction == "in" else ""
-        if p.kind in CHOICES:
+        if p.role is Role.BUFFER and self.described and names.is_wrapped(self.procedure):
+            type_ = "CFI_cdesc_t *"
+            self.lengths.append(f"size_t {p.name}_length")
+            self.before.append(f"plait_fortran_set_element_size({p.name}, {p.name}_length);")
+        elif p.kind in CHOICES:
             type_ = DESCRIPTOR if self.described else "void *"
         elif p.role is Role.CALLBACK:
             type_ = "plait_fortran_procedure *"
@@ -118,7 +122,7 @@ class Entry:
         if p.kind == "range":
             return f"(int (*)[3]){p.name}"
         if p.kind == "index":
-            self.always.append("if (!error || error == MPI_ERR_IN_STATUS) "
+            self.always.append("if (!code || code == MPI_ERR_IN_STATUS) "
                                f"plait_fortran_count_from_one({p.name}, *{p.length});")
         if not p.is_handle and p.kind != "old_aint":
             return p.name
@@ -152,26 +156,26 @@ class Entry:
         return "&" + local
 
     def invocation(self, arguments: dict[str, str]) -> list[str]:
-        """Statements that set `error`."""
+        """Statements that set `code`."""
         procedure = self.procedure
         branches = []
         comm = arguments.get("comm", "MPI_COMM_NULL")
         where = f'"MPI_{procedure.name}", {comm}'
         if self.uses_scratch:
-            branches.append(("scratch.failed", f"error = plait_fortran_refuse_scratch({where});"))
+            branches.append(("scratch.failed", f"code = plait_fortran_refuse_scratch({where});"))
         for p in procedure.parameters:
             if p.kind == "memory" and self.described:
                 branches.append((f"plait_fortran_is_section({p.name})",
-                                 f'error = plait_fortran_refuse_section("{p.name}", {where});'))
+                                 f'code = plait_fortran_refuse_section("{p.name}", {where});'))
         if self.described and buffers(procedure):
             passed = [name if name in buffers(procedure) else argument
                       for name, argument in arguments.items()]
             branches.append((" || ".join(f"plait_fortran_is_section({name})"
                                          for name in buffers(procedure)),
-                             call(f"error = {direct_name(procedure)}", passed, ";")))
+                             call(f"code = {direct_name(procedure)}", passed, ";")))
         target = direct_name(procedure) if procedure.has_adapters else f"MPI_{procedure.name}"
         chain = "".join(f"if ({condition})\n    {action}\nelse " for condition, action in branches)
-        return ["int error;", chain + call(f"error = {target}", arguments.values(), ";")]
+        return ["int code;", chain + call(f"code = {target}", arguments.values(), ";")]
 
     @property
     def uses_scratch(self) -> bool:
@@ -187,12 +191,12 @@ class Entry:
             self.declarations.append("int *ierror")
             statements = self.before + self.invocation(arguments) + self.always
             if self.on_success:
-                statements += ["if (!error) {", *("    " + s for s in self.on_success), "}"]
+                statements += ["if (!code) {", *("    " + s for s in self.on_success), "}"]
             if self.uses_scratch:
                 statements = ["struct plait_fortran_scratch scratch;",
                               "plait_fortran_scratch_open(&scratch);", *statements,
                               "plait_fortran_scratch_close(&scratch);"]
-            statements.append("if (ierror)\n    *ierror = error;")
+            statements.append("if (ierror)\n    *ierror = code;")
         result = KINDS[procedure.result].c if procedure.result else "void"
         head = call(f"{result} {symbol}", self.declarations + self.lengths or ["void"])
         return f"{head};\n" + block(head, statements)

@@ -13,6 +13,7 @@ from .text import NOTICE, TABLES
 
 TEMPLATES = TABLES.parent.parent / "fortran"
 PREFIXES = ("MPI_", "PMPI_")
+LENGTHS = {Role.STRING: "len({}, c_size_t)", Role.BUFFER: "plait_fortran_element_size({})"}
 OLDER_TYPES = {"callback": "external", "status": INTEGER, "pointer": "type(*)", "detached": CHOICE}
 
 
@@ -87,13 +88,14 @@ def wrapper_body(procedure: Procedure, interface: str) -> list[str]:
         return f"type(*) :: {p.name}" + "(*)" * bool(shape(p, interface))
 
     parameters = names.parameters(procedure)
-    strings = [p.name for p in parameters if p.role is Role.STRING]
+    lengths = {f"{p.name}_length": LENGTHS[p.role].format(p.name)
+               for p in parameters if p.role in LENGTHS}
     entry = names.descriptor_entry(procedure)
-    formal = dummies(procedure) + [f"{name}_length" for name in strings]
-    actual = dummies(procedure) + [f"len({name}, c_size_t)" for name in strings]
+    formal = dummies(procedure) + list(lengths)
+    actual = dummies(procedure) + list(lengths.values())
     lines = ["use, intrinsic :: iso_c_binding", *map(declared, parameters),
              "integer(c_int), optional :: ierror",
-             *(f"integer(c_size_t), value :: {name}_length" for name in strings)]
+             *(f"integer(c_size_t), value :: {name}" for name in lengths)]
     return ["interface",
             *indented([continued(f"subroutine {entry}({', '.join(formal)}) bind(C)"),
                        *indented(lines), "end subroutine"]),
@@ -102,13 +104,13 @@ def wrapper_body(procedure: Procedure, interface: str) -> list[str]:
 
 def wrappers(procedures: list[Procedure], interface: str) -> str:
     lines = [f"! {NOTICE}"]
+    access = "use plait_mpi_base\nuse plait_mpi_wrapping"
     for procedure in procedures:
         if not names.is_wrapped(procedure) or not names.is_in(procedure, interface):
             continue
         body = wrapper_body(procedure, interface)
         for prefix in PREFIXES:
-            lines += ["", *subprogram(procedure, interface, prefix, "use plait_mpi_base\n"
-                                      "use, intrinsic :: iso_c_binding, only: c_size_t", body)]
+            lines += ["", *subprogram(procedure, interface, prefix, access, body)]
     return "\n".join(lines) + "\n"
 
 

@@ -24,6 +24,7 @@ class Kind:
     c: str
     fortran: str  # in mpi_f08; "" if Fortran omits the parameter
     large_c: str = ""  # in the _c form, where it differs
+    may_be_null: bool = False
 
 
 INTEGER = "integer"
@@ -33,8 +34,8 @@ CHOICE = "type(*), dimension(..)"
 FORTRAN_OF_LARGE = {"MPI_Count": COUNT, "MPI_Aint": ADDRESS}
 
 
-def handle(role: Role, c: str) -> Kind:
-    return Kind(role, c, f"type({c})")
+def handle(role: Role, c: str, may_be_null: bool = False) -> Kind:
+    return Kind(role, c, f"type({c})", may_be_null=may_be_null)
 
 
 KINDS = {
@@ -62,7 +63,9 @@ KINDS = {
     "errhandler": handle(Role.OBJECT, "MPI_Errhandler"),
     "group": handle(Role.OBJECT, "MPI_Group"),
     "info": handle(Role.OBJECT, "MPI_Info"),
-    "hints": handle(Role.OBJECT, "MPI_Info"),  # or MPI_INFO_NULL
+    "hints": handle(Role.OBJECT, "MPI_Info", may_be_null=True),
+    "comm_or_null": handle(Role.OBJECT, "MPI_Comm", may_be_null=True),
+    "datatype_or_null": handle(Role.OBJECT, "MPI_Datatype", may_be_null=True),
     "op": handle(Role.OBJECT, "MPI_Op"),
     "message": handle(Role.HANDLE, "MPI_Message"),
     "request": handle(Role.HANDLE, "MPI_Request"),
