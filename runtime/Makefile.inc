@@ -11,6 +11,7 @@ libplait_so_0_SOURCES += \
 
 bin_PROGRAMS += mpirun
 mpirun_SOURCES = \
+	%D%/daemon/cards.c %D%/daemon/cards.h \
 	%D%/daemon/daemon.c %D%/daemon/daemon.h \
 	%D%/daemon/input.c %D%/daemon/input.h \
 	%D%/daemon/job.c %D%/daemon/job.h \
@@ -21,10 +22,10 @@ mpirun_SOURCES = \
 	%D%/daemon/timer.h \
 	%D%/daemon/words.c %D%/daemon/words.h \
 	%D%/launch/app.c %D%/launch/app.h \
-	%D%/launch/host.c %D%/launch/host.h \
 	%D%/launch/java.c %D%/launch/java.h \
 	%D%/launch/main.c \
 	%D%/launch/options.c %D%/launch/options.h \
+	%D%/place/hosts.c \
 	%D%/place/place.c %D%/place/place.h
 mpirun_CPPFLAGS = $(AM_CPPFLAGS) $(HWLOC_CFLAGS) $(LIBEVENT_CFLAGS)
 mpirun_LDFLAGS = $(TOOL_LDFLAGS)

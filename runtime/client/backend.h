@@ -13,6 +13,14 @@ struct plait_backend {
     void (*finish)(void);
     void (*resume)(void);                         /* a start after a finish */
     bool (*abort)(int status, const char *cause); /* true if the launcher will show the cause */
+
+    /* Asked only if the job has several hosts. `rank` is in range, and `out->name` is set. */
+    int (*locate)(int rank, struct plait_place *out);
+    const char *(*host_name)(int rank); /* NULL if it is not known */
+
+    /* Needed only for jobs of several ranks: a rank's own card is kept by the client. */
+    int (*publish)(const void *card, size_t size);
+    int (*lookup)(int rank, void *card, size_t *size);
 };
 
 extern const struct plait_backend plait_backend_daemon, plait_backend_foreign,

@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdio_ext.h>
+#include <string.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "base/error.h"
@@ -19,7 +21,9 @@ static const struct plait_backend *const backends[] = {
 static const struct plait_backend *backend;
 static struct plait_job job;
 static int shared_memory = -1;
-static bool finished;
+static bool finished, published;
+static unsigned char own_card[PLAIT_CARD_LIMIT];
+static size_t own_card_size;
 
 int plait_client_start(void)
 {
@@ -43,14 +47,61 @@ const struct plait_job *plait_client_job(void)
     return &job;
 }
 
-int plait_client_locate(struct plait_name name, struct plait_place *out)
+static int check_name(struct plait_name name)
 {
     if (name.job != job.self.name.job || name.rank < 0 || name.rank >= job.size)
         return plait_fail(PLAIT_ERR_RANK,
                           "rank %" PRId64 " of job %" PRIx64 " is unknown; this is job %" PRIx64
                           " with ranks 0 to %d",
                           name.rank, name.job, job.self.name.job, job.size - 1);
+    return PLAIT_OK;
+}
+
+int plait_client_locate(struct plait_name name, struct plait_place *out)
+{
+    int error = check_name(name);
+    if (error)
+        return error;
     *out = (struct plait_place){.name = name, .host = job.self.host, .local_rank = (int)name.rank};
+    return job.local_size < job.size ? backend->locate((int)name.rank, out) : PLAIT_OK;
+}
+
+const char *plait_client_host_name(struct plait_name name)
+{
+    static struct utsname here;
+    bool known = name.job == job.self.name.job && name.rank >= 0 && name.rank < job.size;
+    const char *text = NULL;
+    if (known && job.local_size < job.size && backend->host_name)
+        text = backend->host_name((int)name.rank);
+    if (!text && known && (job.local_size == job.size || name.rank == job.self.name.rank))
+        text = *here.nodename || uname(&here) == 0 ? here.nodename : NULL;
+    return text ? text : "an unknown host";
+}
+
+int plait_client_publish(const void *card, size_t size)
+{
+    if (size > PLAIT_CARD_LIMIT)
+        return plait_fail(PLAIT_ERR_INTERN, "a card of %zu bytes is above the limit of %d", size,
+                          PLAIT_CARD_LIMIT);
+    if (published)
+        return plait_fail(PLAIT_ERR_INTERN, "this process has published its card already");
+    published = true;
+    memcpy(own_card, card, size);
+    own_card_size = size;
+    return backend->publish ? backend->publish(card, size) : PLAIT_OK;
+}
+
+int plait_client_lookup(struct plait_name name, void *card, size_t *size)
+{
+    int error = check_name(name);
+    if (error)
+        return error;
+    if (name.rank != job.self.name.rank)
+        return backend->lookup((int)name.rank, card, size);
+    if (!published)
+        return plait_fail(PLAIT_ERR_INTERN, "this process has published no card");
+    memcpy(card, own_card, own_card_size);
+    *size = own_card_size;
     return PLAIT_OK;
 }
 

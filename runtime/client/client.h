@@ -3,8 +3,11 @@
 #define PLAIT_RUNTIME_CLIENT_CLIENT_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 #include "base/name.h"
+
+enum { PLAIT_CARD_LIMIT = 1024 };
 
 struct plait_job {
     struct plait_place self;
@@ -20,8 +23,19 @@ int plait_client_start(void);
 /* Valid from a successful start on. */
 const struct plait_job *plait_client_job(void);
 
-/* Where a process runs. */
+/* Where a process runs. It waits for no other rank. */
 int plait_client_locate(struct plait_name name, struct plait_place *out);
+
+/* The name of a process's host, for messages. Never NULL; valid until the process ends. */
+const char *plait_client_host_name(struct plait_name name);
+
+/* Tells the job how to reach this rank, in at most PLAIT_CARD_LIMIT bytes that only the job can
+ * read. A process publishes once. Under mpirun it does not wait. */
+int plait_client_publish(const void *card, size_t size);
+
+/* Waits until that rank has published. `card` has room for PLAIT_CARD_LIMIT bytes; `*size` is set
+ * to the card's size. */
+int plait_client_lookup(struct plait_name name, void *card, size_t *size);
 
 /* A descriptor of the anonymous file, empty at first, that the job's ranks on this host share.
  * It stays the client's. -1 for a singleton. */

@@ -13,6 +13,7 @@
 
 /* Open for as long as the process lives: its closing tells the daemon of the end. */
 static int connection = -1;
+static bool alone; /* a rank started this process, which is a job of one */
 
 /* A forked child is not the rank, and must not hide the rank's end. */
 static void disconnect(void)
@@ -69,6 +70,7 @@ static int daemon_start(struct plait_job *job, int *shared_memory)
     int error = ask_to_join(&contact, &answer, shared_memory);
     if (error || answer.type == PLAIT_FRAME_ALONE) {
         disconnect();
+        alone = !error;
         return error ? error : plait_backend_singleton.start(job, shared_memory);
     }
     pthread_atfork(NULL, NULL, disconnect);
@@ -107,9 +109,46 @@ static bool daemon_abort(int status, const char *cause)
     return tell(&frame);
 }
 
+static int report_silence(void)
+{
+    return plait_fail(PLAIT_ERR_OTHER, "the daemon that started this rank does not answer");
+}
+
+/* Replaces a question with its answer, which must be of that type. */
+static int ask(struct plait_frame *frame, enum plait_frame_type type, int *descriptor)
+{
+    struct plait_link link = {.socket = connection};
+    bool answered = tell(frame) &&
+                    plait_link_receive(&link, frame, descriptor) == PLAIT_DECODED_FRAME &&
+                    frame->type == type;
+    return answered ? PLAIT_OK : report_silence();
+}
+
+_Static_assert((int)PLAIT_CARD_LIMIT == (int)PLAIT_WIRE_CARD, "a card fits in a frame");
+
+static int daemon_publish(const void *card, size_t size)
+{
+    struct plait_frame frame = {.type = PLAIT_FRAME_CARD, .card_size = size};
+    memcpy(frame.card, card, size);
+    return alone || tell(&frame) ? PLAIT_OK : report_silence();
+}
+
+static int daemon_lookup(int rank, void *card, size_t *size)
+{
+    struct plait_frame frame = {.type = PLAIT_FRAME_LOOKUP, .rank = rank};
+    int error = ask(&frame, PLAIT_FRAME_CARD, NULL);
+    if (error)
+        return error;
+    memcpy(card, frame.card, frame.card_size);
+    *size = frame.card_size;
+    return PLAIT_OK;
+}
+
 const struct plait_backend plait_backend_daemon = {
     .start = daemon_start,
     .finish = daemon_finish,
     .resume = daemon_resume,
     .abort = daemon_abort,
+    .publish = daemon_publish,
+    .lookup = daemon_lookup,
 };

@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "runtime/daemon/cards.h"
 #include "runtime/daemon/process.h"
 #include "runtime/daemon/server.h"
 #include "runtime/daemon/timer.h"
@@ -42,6 +43,7 @@ struct plait_local_job {
     struct plait_plan *plan;
     struct plait_job_setting setting;
     struct plait_server *server;
+    struct plait_cards cards;
     uint64_t host;
     struct rank *ranks;
     int started, ended;
@@ -114,13 +116,29 @@ static void on_closed(void *state)
     check_end(rank);
 }
 
+static void deliver_card(void *state, int asker, const struct plait_card *card)
+{
+    struct rank *rank = &((struct plait_local_job *)state)->ranks[asker];
+    struct plait_frame frame = {.type = PLAIT_FRAME_CARD, .card_size = card->size};
+    memcpy(frame.card, card->bytes, card->size);
+    if (rank->connection)
+        plait_connection_send(rank->connection, &frame, -1);
+}
+
 static void on_frame(void *state, const struct plait_frame *frame)
 {
     struct rank *rank = state;
+    struct plait_local_job *job = rank->job;
+    uint64_t world = job->rounds[rank->rounds - 1].name;
     if (frame->type == PLAIT_FRAME_FINISH || frame->type == PLAIT_FRAME_RESUME)
         rank->in_mpi = frame->type == PLAIT_FRAME_RESUME;
     else if (frame->type == PLAIT_FRAME_ABORT)
         report(rank, frame->status, false, "%s", frame->text);
+    else if (frame->type == PLAIT_FRAME_CARD)
+        plait_cards_put(&job->cards,
+                        &(struct plait_card){{world, rank->number}, frame->card, frame->card_size});
+    else if (frame->type == PLAIT_FRAME_LOOKUP)
+        plait_cards_ask(&job->cards, (struct plait_name){world, frame->rank}, rank->number);
 }
 
 static int open_round(struct plait_local_job *job)
@@ -151,7 +169,7 @@ static void welcome(struct rank *rank)
         .local_size = map->size,
         .appnum = map->seats[rank->number].app,
         .universe_size = map->universe_size,
-        .crowded = map->crowded,
+        .crowded = map->seats[rank->number].crowded,
     };
     plait_connection_send(rank->connection, &frame, round->memory);
     if (++round->members == map->size)
@@ -264,8 +282,7 @@ static int start_rank(struct rank *rank)
     } else {
         struct plait_app *app = &plan->apps[seat->app];
         set_rank_variables(rank, &app->environment);
-        status = plait_process_start(app, streams, seat->bound_to ? seat->bound_to->cpuset : NULL,
-                                     &rank->pid);
+        status = plait_process_start(app, streams, seat->cpuset, &rank->pid);
     }
     for (int i = 0; i < 3 && streams[i] >= 0; i++)
         close(streams[i]);
@@ -324,6 +341,8 @@ struct plait_local_job *plait_job_create(struct plait_plan *plan,
         free(job);
         return NULL;
     }
+    job->cards = (struct plait_cards){.deliver = deliver_card, .state = job};
+    plait_cards_init(&job->cards);
     job->plan = plan;
     job->setting = *setting;
     job->host = plait_identity_host();
@@ -343,6 +362,7 @@ void plait_job_destroy(struct plait_local_job *job)
         if (job->rounds[i].members < job->plan->map.size)
             close(job->rounds[i].memory);
     plait_server_destroy(job->server);
+    plait_cards_release(&job->cards);
     free(job->rounds);
     free(job->ranks);
     free(job);

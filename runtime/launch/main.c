@@ -8,7 +8,6 @@
 #include "base/param.h"
 #include "config.h"
 #include "runtime/launch/app.h"
-#include "runtime/launch/host.h"
 
 /* Else a pipe or socket could get the number of a standard stream. */
 static void open_missing_streams(void)
@@ -25,44 +24,22 @@ static int refuse(int error)
     return error == PLAIT_ERR_NO_SUCH_FILE ? 127 : error == PLAIT_ERR_ACCESS ? 126 : 1;
 }
 
-static int place(const struct plait_options *options, struct plait_host *host,
+static int place(const struct plait_options *options, struct plait_hosts *hosts,
                  struct plait_map *map)
 {
-    int *counts = plait_must(calloc(options->program_count, sizeof *counts));
-    for (int i = 0; i < options->program_count; i++)
-        counts[i] = options->programs[i].count;
-    struct plait_wishes wishes = {
-        .app_count = options->program_count,
-        .counts = counts,
-        .oversubscribe = plait_param_number(PLAIT_PARAM_rmaps_base_oversubscribe),
-        .hwthreads = plait_param_number(PLAIT_PARAM_hwloc_base_use_hwthreads_as_cpus),
-    };
-    int error = PLAIT_OK;
-    if (!plait_place_parse_binding(plait_param_text(PLAIT_PARAM_hwloc_base_binding_policy),
-                                   &wishes))
-        error = plait_param_reject(PLAIT_PARAM_hwloc_base_binding_policy,
-                                   "--bind-to takes none, core or hwthread, which "
-                                   ":overload-allowed may follow");
-    if (!error)
-        error = plait_host_count_slots(&options->hosts, &host->slots);
-    if (!error)
-        error = plait_host_discover(host, plait_place_needs_topology(&wishes));
-    if (!error)
-        error = plait_place_ranks(host, &wishes, map);
-    free(counts);
-    return error;
-}
-
-static void report_bindings(const struct plait_map *map)
-{
-    for (int rank = 0; rank < map->size; rank++) {
-        char text[256];
-        plait_place_describe(&map->seats[rank], text, sizeof text);
-        fprintf(stderr, "mpirun: rank %d is %s\n", rank, text);
+    int error = plait_place_list_hosts(options, hosts);
+    for (int i = 0; i < hosts->count && !error; i++) {
+        struct plait_host *host = &hosts->members[i];
+        if (host->local)
+            error = plait_place_discover(host, hosts->needs_topology);
+        else if (!host->processors)
+            error = plait_fail(PLAIT_ERR_ARG, "'%.100s' is named, but jobs run only on this host",
+                               host->name);
     }
+    return error ? error : plait_place_job(options, hosts, map);
 }
 
-static int make_plan(const struct plait_options *options, struct plait_host *host,
+static int make_plan(const struct plait_options *options, struct plait_hosts *hosts,
                      struct plait_plan *plan)
 {
     int error = plait_param_load();
@@ -71,7 +48,7 @@ static int make_plan(const struct plait_options *options, struct plait_host *hos
     for (int i = 0; i < options->program_count && !error; i++)
         error = plait_app_prepare(&options->programs[i], &plan->apps[i]);
     if (!error)
-        error = place(options, host, &plan->map);
+        error = place(options, hosts, &plan->map);
     if (error)
         return error;
     if (options->input_rank >= plan->map.size)
@@ -87,20 +64,17 @@ static int make_plan(const struct plait_options *options, struct plait_host *hos
 
 static int launch(const struct plait_options *options)
 {
-    struct plait_host host = {0};
+    struct plait_hosts hosts = {0};
     struct plait_plan plan = {.apps =
                                   plait_must(calloc(options->program_count, sizeof *plan.apps))};
-    int error = make_plan(options, &host, &plan);
-    if (!error && plait_param_number(PLAIT_PARAM_hwloc_base_report_bindings))
-        report_bindings(&plan.map);
-    int status = error ? refuse(error) : plait_daemon_run(&plan);
+    int error = make_plan(options, &hosts, &plan);
+    int status = error ? refuse(error) : plan.map.dry_run ? 0 : plait_daemon_run(&plan);
 
     for (int i = 0; i < options->program_count; i++)
         plait_app_release(&plan.apps[i]);
     free(plan.apps);
-    free(plan.map.seats);
-    if (host.topology)
-        hwloc_topology_destroy(host.topology);
+    plait_place_release_map(&plan.map);
+    plait_place_release_hosts(&hosts);
     return status;
 }
 

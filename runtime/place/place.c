@@ -27,12 +27,24 @@ static int count_cores(const struct plait_host *host)
     return (int)hwloc_get_nbobjs_by_depth(host->topology, core_depth(host->topology));
 }
 
-/* Gives the job's size, and in `*rest` the count of the program that has none of its own. */
-static int count_ranks(const struct plait_host *host, const struct plait_wishes *wishes, int *size,
-                       int *rest)
+static int room_of(const struct plait_host *host, const struct plait_wishes *wishes)
 {
-    long long total = 0;
+    if (host->slots)
+        return host->slots;
+    return wishes->hwthreads || !host->topology ? host->processors : count_cores(host);
+}
+
+/* Gives the job's size, and in `*rest` the count of the program that has none of its own. */
+static int count_ranks(const struct plait_hosts *hosts, const struct plait_wishes *wishes,
+                       int *size, int *rest)
+{
+    long long total = 0, room = 0;
     int open = 0;
+    bool limited = true;
+    for (int i = 0; i < hosts->count; i++) {
+        room += room_of(&hosts->members[i], wishes);
+        limited &= hosts->members[i].slots > 0;
+    }
     for (int i = 0; i < wishes->app_count; i++) {
         total += wishes->counts[i];
         open += wishes->counts[i] == 0;
@@ -41,24 +53,22 @@ static int count_ranks(const struct plait_host *host, const struct plait_wishes 
         return plait_fail(PLAIT_ERR_ARG, "%d programs have no -n; at most one may leave it out",
                           open);
     if (open) {
-        int room = host->slots;
-        if (!room)
-            room = wishes->hwthreads ? host->processors : count_cores(host);
         if (total >= room)
             return plait_fail(PLAIT_ERR_ARG,
-                              "the other programs take all %d slots; give each program its -n",
+                              "the other programs take all %lld slots; give each program its -n",
                               room);
-        *rest = room - (int)total;
+        *rest = (int)(room - total);
         total = room;
     }
-    if (total < 1 || total > PLAIT_MAX_RANKS_PER_HOST)
+    if (total < 1 || total > PLAIT_MAX_RANKS ||
+        total > (long long)PLAIT_MAX_RANKS_PER_HOST * hosts->count)
         return plait_fail(PLAIT_ERR_ARG, "the job has %lld ranks; a host takes 1 to %d", total,
                           PLAIT_MAX_RANKS_PER_HOST);
-    if (host->slots && total > host->slots && !wishes->oversubscribe)
+    if (limited && total > room && !wishes->oversubscribe)
         return plait_fail(PLAIT_ERR_ARG,
-                          "the job has %lld ranks, but --host gives %d slot%s; raise the count "
+                          "the job has %lld ranks, but --host gives %lld slot%s; raise the count "
                           "or add --oversubscribe",
-                          total, host->slots, host->slots == 1 ? "" : "s");
+                          total, room, room == 1 ? "" : "s");
     *size = (int)total;
     return PLAIT_OK;
 }
@@ -92,25 +102,55 @@ static int bind_ranks(const struct plait_host *host, const struct plait_wishes *
                           "cannot bind %d ranks to a %s each: the job may use %d; give "
                           "--bind-to %s:overload-allowed or --bind-to none",
                           map->size, name, places, name);
+    bool crowded = false;
     for (int rank = places; rank < map->size; rank++) {
         hwloc_obj_t shared = map->seats[rank % places].bound_to;
         map->seats[rank].bound_to = shared;
-        map->crowded |= rank / places >= hwloc_bitmap_weight(shared->cpuset);
+        crowded |= rank / places >= hwloc_bitmap_weight(shared->cpuset);
+    }
+    for (int rank = 0; rank < map->size; rank++) {
+        map->seats[rank].cpuset = map->seats[rank].bound_to->cpuset;
+        map->seats[rank].crowded |= crowded;
     }
     return PLAIT_OK;
 }
 
-int plait_place_ranks(const struct plait_host *host, const struct plait_wishes *wishes,
+static int fill_hosts(const struct plait_hosts *hosts, const struct plait_wishes *wishes,
+                      struct plait_map *map)
+{
+    int extra = map->size, first = 0, error = PLAIT_OK;
+    for (int i = 0; i < hosts->count && extra > 0; i++)
+        extra -= room_of(&hosts->members[i], wishes);
+    for (int i = 0; i < hosts->count && !error; i++) {
+        const struct plait_host *host = &hosts->members[i];
+        struct plait_map part = {.size = room_of(host, wishes), .seats = map->seats + first};
+        if (extra > 0)
+            part.size += extra / hosts->count + (i < extra % hosts->count);
+        if (part.size > map->size - first)
+            part.size = map->size - first;
+        for (int k = 0; k < part.size; k++) {
+            part.seats[k].host = i;
+            part.seats[k].local_rank = k;
+            part.seats[k].crowded = part.size > host->processors;
+        }
+        if (part.size && wishes->binding != PLAIT_BIND_NONE)
+            error = bind_ranks(host, wishes, &part);
+        first += part.size;
+        map->universe_size += host->slots ? host->slots : host->processors;
+    }
+    if (map->universe_size < map->size)
+        map->universe_size = map->size;
+    return error;
+}
+
+int plait_place_ranks(const struct plait_hosts *hosts, const struct plait_wishes *wishes,
                       struct plait_map *out)
 {
     struct plait_map map = {0};
     int rest = 0;
-    int error = count_ranks(host, wishes, &map.size, &rest);
+    int error = count_ranks(hosts, wishes, &map.size, &rest);
     if (error)
         return error;
-    int room = host->slots ? host->slots : host->processors;
-    map.universe_size = room > map.size ? room : map.size;
-    map.crowded = map.size > host->processors;
     map.seats = calloc(map.size, sizeof *map.seats);
     if (!map.seats)
         return plait_fail(PLAIT_ERR_NO_MEM, "no memory for a map of %d ranks", map.size);
@@ -118,14 +158,18 @@ int plait_place_ranks(const struct plait_host *host, const struct plait_wishes *
     for (int app = 0, rank = 0; app < wishes->app_count; app++)
         for (int left = wishes->counts[app] ? wishes->counts[app] : rest; left > 0; left--)
             map.seats[rank++].app = app;
-    if (wishes->binding != PLAIT_BIND_NONE)
-        error = bind_ranks(host, wishes, &map);
+    error = fill_hosts(hosts, wishes, &map);
     if (error) {
         free(map.seats);
         return error;
     }
     *out = map;
     return PLAIT_OK;
+}
+
+void plait_place_release_map(struct plait_map *map)
+{
+    free(map->seats);
 }
 
 bool plait_place_parse_binding(const char *text, struct plait_wishes *wishes)

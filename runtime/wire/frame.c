@@ -78,6 +78,16 @@ static void code_body(struct codec *codec, struct plait_frame *frame)
     case PLAIT_FRAME_REFUSE:
         code_text(codec, frame->text);
         break;
+    case PLAIT_FRAME_CARD:
+        frame->card_size = code_number(codec, frame->card_size, 2);
+        if (frame->card_size > sizeof frame->card)
+            codec->broken = true;
+        else
+            code_bytes(codec, frame->card, frame->card_size);
+        break;
+    case PLAIT_FRAME_LOOKUP:
+        code_int(codec, &frame->rank);
+        break;
     default:
         break;
     }

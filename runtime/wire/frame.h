@@ -15,6 +15,7 @@ enum {
     PLAIT_WIRE_LIMIT = 2048, /* of a whole frame */
     PLAIT_WIRE_TEXT = 1024,  /* with the terminator */
     PLAIT_WIRE_SECRET = 16,
+    PLAIT_WIRE_CARD = 1024,
 };
 
 enum plait_frame_type {
@@ -25,6 +26,9 @@ enum plait_frame_type {
     PLAIT_FRAME_FINISH,  /* the rank has finalized */
     PLAIT_FRAME_RESUME,  /* it has initialized again */
     PLAIT_FRAME_ABORT,   /* status, text */
+    PLAIT_FRAME_CARD,    /* card: the rank's own, or the one that it asked for */
+    PLAIT_FRAME_LOOKUP,  /* rank: asks for its card */
+    PLAIT_FRAME_ROSTER,  /* asks where the ranks run; the answer comes with the roster */
     PLAIT_FRAME_TYPES
 };
 
@@ -35,6 +39,8 @@ struct plait_frame {
     int32_t rank, size, local_rank, local_size, appnum, universe_size, crowded, status;
     unsigned char secret[PLAIT_WIRE_SECRET];
     char text[PLAIT_WIRE_TEXT];
+    size_t card_size;
+    unsigned char card[PLAIT_WIRE_CARD];
 };
 
 enum plait_decoded {

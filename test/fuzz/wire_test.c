@@ -37,6 +37,7 @@ static void fuzz_frames(void)
         struct plait_frame sent, got;
         fill(&sent, sizeof sent);
         sent.type = (enum plait_frame_type)check_below(PLAIT_FRAME_TYPES);
+        sent.card_size = check_below(PLAIT_WIRE_CARD + 1);
         sent.text[check_below(2) ? sizeof sent.text - 1 : (size_t)check_below(20)] = 0;
         unsigned char bytes[PLAIT_WIRE_LIMIT] = {0};
         int64_t size = (int64_t)plait_frame_encode(&sent, bytes);

@@ -35,7 +35,7 @@ static const char *place_all(struct plait_wishes wishes, const char *binding)
         given.topology = NULL;
     free(map.seats);
     map.seats = NULL;
-    if (plait_place_ranks(&given, &wishes, &map))
+    if (plait_place_ranks(&(struct plait_hosts){.members = &given, .count = 1}, &wishes, &map))
         return plait_error_text();
     int length = 0;
     for (const struct plait_seat *seat = map.seats; seat < map.seats + map.size; seat++) {
@@ -59,9 +59,9 @@ static void check_counts(void)
     use_host(twins, "0-7", 0);
     CHECK_TEXT(place(0, "none"), "a a a a");
     CHECK_TEXT(place(8, "none"), "a a a a a a a a");
-    CHECK(!map.crowded);
+    CHECK(!map.seats[0].crowded);
     place(9, "none");
-    CHECK(map.crowded);
+    CHECK(map.seats[0].crowded);
     CHECK_EQUAL(map.universe_size, 9);
     struct plait_wishes three = {.app_count = 3, .counts = (int[]){1, 0, 1}};
     CHECK_TEXT(place_all(three, "none"), "a b b c");
@@ -91,11 +91,11 @@ static void check_bindings(void)
 
     use_host(twins, "1,2,6", 0);
     CHECK_TEXT(place(0, "core"), "1 2,6");
-    CHECK(!map.crowded);
+    CHECK(!map.seats[0].crowded);
     CHECK_TEXT(place(3, "hwthread"), "1 2 6");
-    CHECK(!map.crowded);
+    CHECK(!map.seats[0].crowded);
     CHECK_TEXT(place(3, "core:overload-allowed"), "1 2,6 1");
-    CHECK(map.crowded);
+    CHECK(map.seats[0].crowded);
 
     use_host("pack:2 pu:2", "0-3", 0);
     CHECK_TEXT(place(0, "core"), "0 1 2 3");
@@ -118,7 +118,7 @@ static void check_random_hosts(void)
             place(host.processors, "hwthread");
         hwloc_bitmap_t left = hwloc_bitmap_alloc();
         hwloc_bitmap_list_sscanf(left, allowed);
-        CHECK(map.seats && !map.crowded);
+        CHECK(map.seats && !map.seats[0].crowded);
         for (int rank = 0; rank < map.size; rank++) {
             CHECK(hwloc_bitmap_isincluded(map.seats[rank].bound_to->cpuset, left));
             hwloc_bitmap_andnot(left, left, map.seats[rank].bound_to->cpuset);
