@@ -171,12 +171,13 @@ static void flat(struct plait_schedule *schedule, const struct plait_view *opera
     plait_coll_bcast_flat(schedule, result, 0, comm);
 }
 
-static void within_group(struct plait_schedule *schedule, const struct plait_view *operand,
-                         const struct plait_view *result, const struct plait_op *op,
-                         const struct plait_comm *comm)
+/* Out of line, so that the exchange of two ranks does not pay for its registers and stack. */
+static PLAIT_NOINLINE void add_algorithm(struct plait_schedule *schedule,
+                                         enum plait_algorithm algorithm,
+                                         const struct plait_view *operand,
+                                         const struct plait_view *result, const struct plait_op *op,
+                                         const struct plait_comm *comm)
 {
-    enum plait_algorithm algorithm =
-        plait_coll_decide(PLAIT_COLL_ALLREDUCE, comm, plait_view_bytes(result));
     if (algorithm == PLAIT_ALGORITHM_RECURSIVE_DOUBLING || comm->size == 1)
         recursive_doubling(schedule, operand, result, comm);
     else if (algorithm == PLAIT_ALGORITHM_DIRECT)
@@ -185,6 +186,22 @@ static void within_group(struct plait_schedule *schedule, const struct plait_vie
         flat(schedule, operand, result, comm);
     else
         in_segments(schedule, algorithm, operand, result, op, comm);
+}
+
+static void within_group(struct plait_schedule *schedule, const struct plait_view *operand,
+                         const struct plait_view *result, const struct plait_op *op,
+                         const struct plait_comm *comm)
+{
+    enum plait_algorithm algorithm =
+        plait_coll_decide(PLAIT_COLL_ALLREDUCE, comm, plait_view_bytes(result));
+    if (algorithm != PLAIT_ALGORITHM_RECURSIVE_DOUBLING || comm->size != 2 || operand == result) {
+        add_algorithm(schedule, algorithm, operand, result, op, comm);
+        return;
+    }
+    /* What recursive doubling comes to on two ranks. */
+    int partner = 1 - comm->rank;
+    plait_schedule_send(schedule, operand, partner);
+    plait_schedule_recv_reduce(schedule, operand, result, partner, partner == 0);
 }
 
 int plait_coll_allreduce(const struct plait_view *send, const struct plait_view *recv,

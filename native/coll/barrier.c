@@ -6,6 +6,11 @@ PLAIT_INLINE void dissemination(struct plait_schedule *schedule, const struct pl
                                 const struct plait_comm *comm)
 {
     int rank = comm->rank, size = comm->size;
+    if (size == 2) {
+        plait_schedule_send(schedule, nothing, 1 - rank);
+        plait_schedule_recv(schedule, nothing, 1 - rank);
+        return;
+    }
     for (int64_t distance = 1; distance < size; distance *= 2) {
         if (distance > 1)
             plait_schedule_fence(schedule);

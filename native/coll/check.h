@@ -65,7 +65,11 @@ PLAIT_INLINE int plait_coll_check_reduction(const struct plait_view *send,
                                             const struct plait_op *op)
 {
     int error = plait_view_check(recv, &plait_coll_result_names);
-    if (!error && send != recv) {
+
+    /* The views share their count and datatype, so another plain address needs no more checks. */
+    bool is_sound = !error && plait_view_is_plain(recv) && !send->memory &&
+                    (uintptr_t)send->base > (uintptr_t)PLAIT_IN_PLACE && send->base != recv->base;
+    if (plait_unlikely(!is_sound) && !error && send != recv) {
         error = plait_view_check(send, &plait_coll_operand_names);
         if (!error)
             error = plait_coll_check_distinct(send, recv);
