@@ -44,7 +44,7 @@ enum plait_format {
 enum plait_family {
     PLAIT_FAMILY_TEXT = 0, /* takes no predefined operation */
     PLAIT_FAMILY_C_INTEGER = 1,
-    PLAIT_FAMILY_INTEGER = 2, /* Fortran's, and those that all languages share */
+    PLAIT_FAMILY_INTEGER = 2, /* Fortran's */
     PLAIT_FAMILY_REAL = 4,
     PLAIT_FAMILY_COMPLEX = 8, /* two values of the format */
     PLAIT_FAMILY_LOGICAL = 16,

@@ -307,5 +307,9 @@ int plait_op_reduce_local(const struct plait_view *in, const struct plait_view *
         error = plait_view_check(inout, &inout_names);
     if (!error)
         error = plait_op_check(op, in->type);
-    return error ? error : plait_op_reduce(op, in, inout);
+    if (error)
+        return error;
+    if (in->base == inout->base && in->memory == inout->memory && plait_view_bytes(in) > 0)
+        return plait_fail(PLAIT_ERR_BUFFER, "inbuf and inoutbuf are the same buffer; give two");
+    return plait_op_reduce(op, in, inout);
 }

@@ -26,9 +26,9 @@ static const struct basic {
     uint8_t format, family;
     uint8_t external_size; /* 0 where it is the native size */
 } basics[] = {
-    BASIC(AINT, I64, INTEGER, 0),
-    BASIC(COUNT, I64, INTEGER, 0),
-    BASIC(OFFSET, I64, INTEGER, 0),
+    BASIC(AINT, I64, C_INTEGER, 0),
+    BASIC(COUNT, I64, C_INTEGER, 0),
+    BASIC(OFFSET, I64, C_INTEGER, 0),
     BASIC(PACKED, U8, TEXT, 0),
     BASIC(BYTE, U8, BYTE, 0),
     BASIC(CHAR, CHAR, C_INTEGER, 0),

@@ -94,6 +94,7 @@ static void check_buffers(void)
                   "MPI_BOR, which is not defined on MPI_FLOAT");
     check_refusal(MPI_Reduce_local_c(packed, data, INT64_MAX / 2, MPI_INT, MPI_SUM), MPI_ERR_COUNT,
                   "2^63 bytes");
+    check_refusal(MPI_Reduce_local(data, data, 1, MPI_INT, MPI_SUM), MPI_ERR_BUFFER, "same buffer");
     check_refusal(MPI_Get_count(MPI_STATUS_IGNORE, MPI_INT, data), MPI_ERR_ARG, "status is");
 }
 
