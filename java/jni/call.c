@@ -24,6 +24,20 @@ static jmethodID find_method(JNIEnv *env, jclass owner, const char *name, const 
     return (*env)->ExceptionCheck(env) ? NULL : (*env)->GetMethodID(env, owner, name, type);
 }
 
+/* HotSpot's `isCopy` does not tell, but two copies have two addresses. */
+static bool pins_copy(JNIEnv *env)
+{
+    jbyteArray array = (*env)->ExceptionCheck(env) ? NULL : (*env)->NewByteArray(env, 1);
+    void *first = array ? (*env)->GetPrimitiveArrayCritical(env, array, NULL) : NULL;
+    void *second = first ? (*env)->GetPrimitiveArrayCritical(env, array, NULL) : NULL;
+    bool copied = !second || first != second;
+    if (second)
+        (*env)->ReleasePrimitiveArrayCritical(env, array, second, JNI_ABORT);
+    if (first)
+        (*env)->ReleasePrimitiveArrayCritical(env, array, first, JNI_ABORT);
+    return copied;
+}
+
 JNIEXPORT jint JNICALL JNI_OnLoad(JavaVM *vm, void *reserved)
 {
     (void)reserved;
@@ -53,6 +67,7 @@ JNIEXPORT jint JNICALL JNI_OnLoad(JavaVM *vm, void *reserved)
     plait_java.view_blocks = find_field(env, view, "blocks", "[I");
     plait_java.view_block_count = find_field(env, view, "blockCount", "I");
 
+    plait_java.pins_copy = pins_copy(env);
     if (!(*env)->ExceptionCheck(env))
         plait_java.exception = (*env)->NewGlobalRef(env, exception);
     return plait_java.exception ? JNI_VERSION_10 : JNI_ERR;

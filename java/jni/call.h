@@ -56,6 +56,7 @@ struct java_state {
     int calls; /* in progress, on all threads */
     bool in_user_function;
     bool finalizing; /* it waits, so other threads get the lock meanwhile */
+    bool pins_copy;  /* a pin copies the whole array, as under -Xcheck:jni */
     JavaVM *vm;
     jclass exception;
     jmethodID exception_new, reduction_apply, buffer_base;

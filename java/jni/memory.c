@@ -3,11 +3,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/copy.h"
 #include "runtime/client/client.h"
 
 _Static_assert(mpi_Native_BOOLEANS / 2 == 0 && mpi_Native_SHORTS / 2 == 1 &&
                    mpi_Native_FLOATS / 2 == 2 && mpi_Native_DOUBLES / 2 == 3,
                "an element's code gives its size");
+
+/* The longest bounds the time for which a collection can be held up. */
+enum { SHORTEST_PINNED_RUN = 512, LONGEST_PINNED_RUN = 1 << 18 };
 
 struct java_memory {
     struct plait_memory memory;
@@ -104,16 +108,31 @@ static void unpin(struct plait_memory *memory, char *address, int written)
     }
 }
 
+/* A pin and a plain copy move a long run faster than regions do, which go element by element. */
+static void copy_run(struct plait_memory *memory, int64_t offset, char *data, int64_t bytes,
+                     bool write)
+{
+    if (plait_java.pins_copy || bytes < SHORTEST_PINNED_RUN) {
+        plait_java_array_copy(plait_java_env(), &java_memory_of(memory)->place, offset, data, bytes,
+                              write);
+        return;
+    }
+    for (int64_t done = 0; done < bytes; done += LONGEST_PINNED_RUN) {
+        int64_t step = bytes - done < LONGEST_PINNED_RUN ? bytes - done : LONGEST_PINNED_RUN;
+        char *address = pin(memory), *run = address + offset + done;
+        plait_copy(write ? run : data + done, write ? data + done : run, step);
+        unpin(memory, address, write);
+    }
+}
+
 static void read_run(struct plait_memory *memory, int64_t offset, void *to, int64_t bytes)
 {
-    plait_java_array_copy(plait_java_env(), &java_memory_of(memory)->place, offset, to, bytes,
-                          false);
+    copy_run(memory, offset, to, bytes, false);
 }
 
 static void write_run(struct plait_memory *memory, int64_t offset, const void *from, int64_t bytes)
 {
-    plait_java_array_copy(plait_java_env(), &java_memory_of(memory)->place, offset, (void *)from,
-                          bytes, true);
+    copy_run(memory, offset, (char *)from, bytes, true);
 }
 
 static const struct plait_memory_access array_access = {pin, unpin, read_run, write_run};
