@@ -39,6 +39,7 @@ java_sources = \
 	%D%/src/mpi/Rooted.java \
 	%D%/src/mpi/ShiftParms.java \
 	%D%/src/mpi/ShortInt.java \
+	%D%/src/mpi/Stage.java \
 	%D%/src/mpi/Status.java \
 	%D%/src/mpi/Struct.java \
 	%D%/src/mpi/UserFunction.java \

@@ -27,7 +27,7 @@ final class MessagingTest {
         rank = WORLD.getRank();
         peer = 1 - rank;
         for (Holder.Kind kind : Holder.Kind.values()) {
-            for (int length : Check.ints(0, 1, 250, 257, 70_001)) {
+            for (int length : Check.ints(0, 1, 62, 65, 250, 257, 70_001)) {
                 shortMessages(kind, length);
             }
             columns(kind, 5);
@@ -113,7 +113,13 @@ final class MessagingTest {
                 for (int at = 0; at < length; at += 2) {
                     Array.set(out, at, samples[i][1]);
                 }
-                WORLD.sendRecv(out, length, type, peer, 0, in, length, type, peer, 0);
+                if (rank == 0) {
+                    WORLD.send(out, length, type, peer, 0);
+                }
+                WORLD.recv(in, length, type, peer, 0);
+                if (rank == 1) {
+                    WORLD.send(in, length, type, peer, 0);
+                }
                 Check.equal(in, out);
             }
         }

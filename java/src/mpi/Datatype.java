@@ -11,6 +11,8 @@ public final class Datatype implements Freeable, Cloneable {
     /** The type of every element, or null if they differ. */
     final Element element;
     final Element unit;
+    /** Whether this is the predefined datatype of one element. */
+    final boolean primitive;
 
     private int handle;
 
@@ -22,6 +24,11 @@ public final class Datatype implements Freeable, Cloneable {
         this.handle = handle;
         this.element = element;
         this.unit = unit;
+        primitive = switch (handle) {
+            case Handles.INT8_T, Handles.UINT16_T, Handles.SHORT, Handles.C_BOOL, Handles.INT,
+                    Handles.INT64_T, Handles.FLOAT, Handles.DOUBLE -> true;
+            default -> false;
+        };
     }
 
     /** {@code count} items of {@code oldType} in a row. */
@@ -170,11 +177,8 @@ public final class Datatype implements Freeable, Cloneable {
 
     /** A primitive type's needs no running MPI, so structs can be declared before it starts. */
     int byteExtent() {
-        return switch (handle) {
-            case Handles.INT8_T, Handles.UINT16_T, Handles.SHORT, Handles.C_BOOL, Handles.INT,
-                    Handles.INT64_T, Handles.FLOAT, Handles.DOUBLE -> unit.size;
-            default -> Math.toIntExact(Native.typeQuery(Native.TYPE_EXTENT, handle));
-        };
+        return primitive ? unit.size
+                : Math.toIntExact(Native.typeQuery(Native.TYPE_EXTENT, handle));
     }
 
     private int units(int query) {

@@ -65,30 +65,28 @@ enum Element {
         };
     }
 
-    /** Copies all of an array of this type out of the bytes, or into them. */
-    void copy(ByteBuffer bytes, Object array, boolean intoBytes) {
-        if (array instanceof boolean[] flags) {
-            for (int i = 0; i < flags.length; i++) {
-                if (intoBytes) {
-                    bytes.put(i, (byte) (flags[i] ? 1 : 0));
-                } else {
-                    flags[i] = bytes.get(i) != 0;
-                }
-            }
-            return;
-        }
-        ByteBuffer all = MPI.slice(bytes, 0);
-        Buffer wrapped = wrap(array);
-        Buffer viewed = switch (this) {
-            case BYTE, BOOLEAN -> all;
-            case CHAR -> all.asCharBuffer();
-            case SHORT -> all.asShortBuffer();
-            case INT -> all.asIntBuffer();
-            case FLOAT -> all.asFloatBuffer();
-            case LONG -> all.asLongBuffer();
-            case DOUBLE -> all.asDoubleBuffer();
+    /** The bytes from their position on, as elements of this type. Booleans stay bytes. */
+    Buffer view(ByteBuffer bytes) {
+        return switch (this) {
+            case BYTE, BOOLEAN -> bytes;
+            case CHAR -> bytes.asCharBuffer();
+            case SHORT -> bytes.asShortBuffer();
+            case INT -> bytes.asIntBuffer();
+            case FLOAT -> bytes.asFloatBuffer();
+            case LONG -> bytes.asLongBuffer();
+            case DOUBLE -> bytes.asDoubleBuffer();
         };
-        put(intoBytes ? viewed : wrapped, intoBytes ? wrapped : viewed);
+    }
+
+    /** Copies the first elements of an array into what {@link #view} gave, or out of it. */
+    void copy(Buffer view, Object array, int count, boolean toView) {
+        if (array instanceof boolean[] flags) {
+            copyFlags((ByteBuffer) view, flags, count, toView);
+        } else if (toView) {
+            put(view, array, count);
+        } else {
+            get(view, array, count);
+        }
     }
 
     /** There is no buffer of booleans. */
@@ -104,16 +102,50 @@ enum Element {
         };
     }
 
-    private Buffer put(Buffer to, Buffer from) {
-        return switch (this) {
-            case BYTE, BOOLEAN -> ((ByteBuffer) to).put((ByteBuffer) from);
-            case CHAR -> ((CharBuffer) to).put((CharBuffer) from);
-            case SHORT -> ((ShortBuffer) to).put((ShortBuffer) from);
-            case INT -> ((IntBuffer) to).put((IntBuffer) from);
-            case FLOAT -> ((FloatBuffer) to).put((FloatBuffer) from);
-            case LONG -> ((LongBuffer) to).put((LongBuffer) from);
-            case DOUBLE -> ((DoubleBuffer) to).put((DoubleBuffer) from);
-        };
+    private static void put(Buffer view, Object array, int count) {
+        if (array instanceof double[] values) {
+            ((DoubleBuffer) view).put(0, values, 0, count);
+        } else if (array instanceof int[] values) {
+            ((IntBuffer) view).put(0, values, 0, count);
+        } else if (array instanceof byte[] values) {
+            ((ByteBuffer) view).put(0, values, 0, count);
+        } else if (array instanceof long[] values) {
+            ((LongBuffer) view).put(0, values, 0, count);
+        } else if (array instanceof float[] values) {
+            ((FloatBuffer) view).put(0, values, 0, count);
+        } else if (array instanceof char[] values) {
+            ((CharBuffer) view).put(0, values, 0, count);
+        } else if (array instanceof short[] values) {
+            ((ShortBuffer) view).put(0, values, 0, count);
+        }
+    }
+
+    private static void get(Buffer view, Object array, int count) {
+        if (array instanceof double[] values) {
+            ((DoubleBuffer) view).get(0, values, 0, count);
+        } else if (array instanceof int[] values) {
+            ((IntBuffer) view).get(0, values, 0, count);
+        } else if (array instanceof byte[] values) {
+            ((ByteBuffer) view).get(0, values, 0, count);
+        } else if (array instanceof long[] values) {
+            ((LongBuffer) view).get(0, values, 0, count);
+        } else if (array instanceof float[] values) {
+            ((FloatBuffer) view).get(0, values, 0, count);
+        } else if (array instanceof char[] values) {
+            ((CharBuffer) view).get(0, values, 0, count);
+        } else if (array instanceof short[] values) {
+            ((ShortBuffer) view).get(0, values, 0, count);
+        }
+    }
+
+    private static void copyFlags(ByteBuffer bytes, boolean[] flags, int count, boolean toBytes) {
+        for (int i = 0; i < count; i++) {
+            if (toBytes) {
+                bytes.put(i, (byte) (flags[i] ? 1 : 0));
+            } else {
+                flags[i] = bytes.get(i) != 0;
+            }
+        }
     }
 
     @Override

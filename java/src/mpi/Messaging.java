@@ -16,22 +16,22 @@ abstract class Messaging {
      * @param tag not negative
      */
     public void send(Object buf, int count, Datatype type, int dest, int tag) {
-        post(Native.SEND, buf, count, type, dest, tag);
+        transmit(Native.SEND, buf, count, type, dest, tag);
     }
 
     /** Like {@link #send}, but copies into the room of {@link MPI#attachBuffer} and never waits. */
     public void bSend(Object buf, int count, Datatype type, int dest, int tag) {
-        post(Native.BSEND, buf, count, type, dest, tag);
+        transmit(Native.BSEND, buf, count, type, dest, tag);
     }
 
     /** Like {@link #send}, but returns only once the matching receive has started. */
     public void sSend(Object buf, int count, Datatype type, int dest, int tag) {
-        post(Native.SSEND, buf, count, type, dest, tag);
+        transmit(Native.SSEND, buf, count, type, dest, tag);
     }
 
     /** Like {@link #send}, for a message whose receive is known to have started. */
     public void rSend(Object buf, int count, Datatype type, int dest, int tag) {
-        post(Native.RSEND, buf, count, type, dest, tag);
+        transmit(Native.RSEND, buf, count, type, dest, tag);
     }
 
     /**
@@ -43,13 +43,22 @@ abstract class Messaging {
      * @return the message's source, tag and length
      */
     public Status recv(Object buf, int count, Datatype type, int source, int tag) {
-        View view = View.out(buf, count, type, "buf");
-        // Without wildcards only the length is news, and it comes back in a register.
-        int[] fields = source < 0 || tag < 0 ? new int[Status.FIELDS] : null;
-        long bytes = Native.recv(view.holder, view.storage, view.offset, view.length, count,
-                view.type, source, tag, handle, fields);
-        return new Status(fields == null ? source : fields[Status.SOURCE],
-                fields == null ? tag : fields[Status.TAG], bytes);
+        Stage stage = Stage.take(buf, count, type);
+        if (stage == null) {
+            return receive(buf, count, type, source, tag);
+        }
+        int arrived = 0;
+        try {
+            Status status = receive(stage.bytes, count, type, source, tag);
+            arrived = (int) status.bytes() / type.element.size;
+            return status;
+        } catch (MPIException failure) {
+            arrived = failure.getErrorClass() == MPI.ERR_TRUNCATE ? count : 0;
+            throw failure;
+        } finally {
+            stage.copy(type.element, buf, arrived, false);
+            stage.release();
+        }
     }
 
     /** Sends and receives at once, so that ranks in a ring cannot deadlock. */
@@ -153,6 +162,30 @@ abstract class Messaging {
     /** The number of bytes that {@link #pack} needs for these items. */
     public int packSize(int incount, Datatype type) {
         return Native.packSize(incount, Datatype.handle(type), handle);
+    }
+
+    private Status receive(Object buf, int count, Datatype type, int source, int tag) {
+        View view = View.out(buf, count, type, "buf");
+        // Without wildcards only the length is news, and it comes back in a register.
+        int[] fields = source < 0 || tag < 0 ? new int[Status.FIELDS] : null;
+        long bytes = Native.recv(view.holder, view.storage, view.offset, view.length, count,
+                view.type, source, tag, handle, fields);
+        return new Status(fields == null ? source : fields[Status.SOURCE],
+                fields == null ? tag : fields[Status.TAG], bytes);
+    }
+
+    private void transmit(int procedure, Object buf, int count, Datatype type, int dest, int tag) {
+        Stage stage = Stage.take(buf, count, type);
+        if (stage == null) {
+            post(procedure, buf, count, type, dest, tag);
+            return;
+        }
+        try {
+            stage.copy(type.element, buf, count, true);
+            post(procedure, stage.bytes, count, type, dest, tag);
+        } finally {
+            stage.release();
+        }
     }
 
     private int post(int procedure, Object buf, int count, Datatype type, int rank, int tag) {

@@ -85,6 +85,10 @@ public final class Status {
         cancelled = flag;
     }
 
+    long bytes() {
+        return bytes;
+    }
+
     static int narrow(long count) {
         return count == (int) count ? (int) count : MPI.UNDEFINED;
     }

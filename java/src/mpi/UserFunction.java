@@ -28,13 +28,13 @@ public abstract class UserFunction {
         Element unit = datatype.unit;
         Object inOutVec = toArray(inOut, unit);
         call(toArray(in, unit), inOutVec, count, datatype);
-        unit.copy(inOut, inOutVec, true);
+        unit.copy(unit.view(MPI.slice(inOut, 0)), inOutVec, Array.getLength(inOutVec), true);
     }
 
     private static Object toArray(ByteBuffer bytes, Element unit) {
-        Object array = Array.newInstance(unit.arrayClass.getComponentType(),
-                bytes.capacity() / unit.size);
-        unit.copy(bytes, array, false);
+        int length = bytes.capacity() / unit.size;
+        Object array = Array.newInstance(unit.arrayClass.getComponentType(), length);
+        unit.copy(unit.view(MPI.slice(bytes, 0)), array, length, false);
         return array;
     }
 }
