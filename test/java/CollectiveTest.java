@@ -1,5 +1,7 @@
 // Every collective, blocking and nonblocking, on buffers that reach the engine in different ways.
 // test: ranks=1,4 timeout=120
+// Without the checks, arrays are copied in another way.
+// test: env=_JAVA_OPTIONS=-XX:+CheckJNICalls env=_JAVA_OPTIONS=-XX:-CheckJNICalls
 import java.lang.reflect.Method;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
