@@ -14,6 +14,7 @@ libplait_so_0_SOURCES += \
 	%D%/protocol.h \
 	%D%/recv.c \
 	%D%/request.c %D%/request.h \
+	%D%/selection.c %D%/selection.h \
 	%D%/send.c \
 	%D%/sendrecv.c \
 	%D%/start.h \

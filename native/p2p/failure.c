@@ -34,11 +34,15 @@ int plait_transfer_describe(const struct plait_transfer *transfer)
                       transfer->total, transfer->view.count, transfer->room);
 }
 
+/* Transfers that the failure of a peer has ended. */
+static unsigned ended;
+
 static void fail_list(struct plait_list *transfers, struct plait_peer *peer)
 {
     while (!plait_list_is_empty(transfers)) {
         struct plait_list *link = transfers->next;
         plait_list_remove(link);
+        ended++;
         plait_transfer_fail(plait_container_of(link, struct plait_transfer, entry.link), peer);
     }
 }
@@ -51,17 +55,24 @@ static void fail_if_from(struct plait_entry *entry, void *state)
     if (source < 0 || !plait_name_equal(plait_group_name(transfer->group, source), peer->name))
         return;
     plait_match_unpost(transfer);
+    ended++;
     plait_transfer_fail(transfer, peer);
 }
 
 static bool end_transfers(struct plait_task *task)
 {
     struct plait_peer *peer = plait_container_of(task, struct plait_peer, push);
+    unsigned before = ended;
     plait_protocol_drop_notes(peer);
     fail_list(&peer->sends, peer);
     fail_list(&peer->streams, peer);
     fail_list(&peer->waiting, peer);
     plait_table_each(&plait_matching.posted, fail_if_from, peer);
+    /* A send that counts as done may be lost, and its receiver would wait for ever. */
+    if (ended == before) {
+        plait_error_describe(peer->error, "%s", peer->fault ? peer->fault : "no memory");
+        plait_peer_end_job("lost a peer");
+    }
     return true;
 }
 

@@ -149,11 +149,31 @@ bool plait_on_more(struct plait_peer *peer, struct plait_key header, const void 
     return false;
 }
 
+static char *landing_of(const struct plait_transfer *transfer)
+{
+    char *run = transfer->reduction ? NULL : plait_view_run(&transfer->view);
+    return run ? run + transfer->moved : NULL;
+}
+
+void *plait_protocol_landing(struct plait_peer *peer, unsigned id, struct plait_key header,
+                             size_t size)
+{
+    if (peer->error || id != PLAIT_ID_DATA)
+        return NULL;
+    const struct plait_transfer *transfer = (struct plait_transfer *)(uintptr_t)header.high;
+    return (int64_t)size <= transfer->to_move - transfer->moved ? landing_of(transfer) : NULL;
+}
+
 bool plait_on_data(struct plait_peer *peer, struct plait_key header, const void *payload,
                    size_t size)
 {
-    return !peer->error &&
-           take_piece((struct plait_transfer *)(uintptr_t)header.high, payload, size);
+    if (peer->error)
+        return false;
+    struct plait_transfer *transfer = (struct plait_transfer *)(uintptr_t)header.high;
+    if (payload != landing_of(transfer))
+        return take_piece(transfer, payload, size);
+    transfer->moved += (int64_t)size;
+    return take_piece(transfer, payload, 0);
 }
 
 bool plait_on_cancel(struct plait_peer *peer, struct plait_key header, const void *payload,

@@ -33,6 +33,7 @@ int plait_p2p_start(void)
         .credit = window_for(job->size),
         .push = plait_protocol_push,
         .fail = plait_peer_fail,
+        .landing = plait_protocol_landing,
     };
     plait_credit_batch = protocol.credit / 4;
 

@@ -149,11 +149,28 @@ static bool push_sends(struct plait_peer *peer, bool *busy)
     return true;
 }
 
+/* The transport sends from the program's buffer, which it may still be reading between calls. */
+static bool lend_data(struct plait_transfer *transfer, const char *run, bool *busy)
+{
+    struct plait_peer *peer = transfer->peer;
+    while (transfer->moved < transfer->to_move) {
+        size_t sent = peer->transport->lend(
+            peer->endpoint, PLAIT_ID_DATA, (struct plait_key){transfer->token, 0},
+            run + transfer->moved, (size_t)(transfer->to_move - transfer->moved));
+        if (!sent)
+            return false;
+        transfer->moved += (int64_t)sent;
+        *busy = true;
+    }
+    return true;
+}
+
 static bool push_streams(struct plait_peer *peer, bool *busy)
 {
     while (!plait_list_is_empty(&peer->streams)) {
         struct plait_transfer *transfer = transfer_at(peer->streams.next);
-        if (!send_data(transfer, PLAIT_ID_DATA, busy))
+        const char *run = peer->transport->lend ? plait_view_run(&transfer->view) : NULL;
+        if (!(run ? lend_data(transfer, run, busy) : send_data(transfer, PLAIT_ID_DATA, busy)))
             return false;
         plait_list_remove(&transfer->entry.link);
         plait_transfer_finish(transfer);

@@ -5,27 +5,12 @@
 
 #include "base/copy.h"
 #include "base/error.h"
-#include "base/log.h"
-#include "base/param.h"
+#include "p2p/selection.h"
 #include "runtime/client/client.h"
 
 static struct plait_peer_protocol protocol;
 static struct plait_transport_host host;
-static struct plait_transport_set transports;
-static bool is_open[PLAIT_TRANSPORT_LIMIT];
 static struct plait_table peers;
-
-static int open_transport(int index)
-{
-    if (is_open[index])
-        return PLAIT_OK;
-    int error = transports.members[index]->open(&host);
-    if (error)
-        return error;
-    is_open[index] = true;
-    plait_progress_add_transport(transports.members[index]);
-    return PLAIT_OK;
-}
 
 /* Stands in for a transport's optional `send`. */
 static bool send_in_steps(struct plait_endpoint *endpoint, unsigned id, struct plait_key header,
@@ -38,26 +23,6 @@ static bool send_in_steps(struct plait_endpoint *endpoint, unsigned id, struct p
     plait_copy(room, payload, size);
     transport->commit(endpoint, id, header, size);
     return true;
-}
-
-static int connect_to(struct plait_peer *peer)
-{
-    struct plait_place place;
-    int error = plait_client_locate(peer->name, &place);
-    if (error)
-        return error;
-    struct plait_transport_choice choice;
-    plait_transport_choose(&transports, &host.self, &place, &choice);
-    if (choice.index < 0)
-        return plait_fail(PLAIT_ERR_OTHER, "no transport reaches rank %d (%s); change btl",
-                          (int)peer->name.rank, choice.reasons);
-
-    peer->transport = transports.members[choice.index];
-    if (plait_param_number(PLAIT_PARAM_btl_base_verbose) > 0)
-        plait_log("btl: chose %s for rank %d (%s)", peer->transport->name, (int)peer->name.rank,
-                  choice.reasons);
-    error = open_transport(choice.index);
-    return error ? error : peer->transport->connect(&place, &peer->endpoint);
 }
 
 static struct plait_peer *find_or_connect(struct plait_name name)
@@ -73,7 +38,7 @@ static struct plait_peer *find_or_connect(struct plait_name name)
         return NULL;
     }
     peer->name = name;
-    if (connect_to(peer) != PLAIT_OK) {
+    if (plait_selection_connect(name, &peer->transport, &peer->endpoint) != PLAIT_OK) {
         free(peer);
         return NULL;
     }
@@ -101,15 +66,25 @@ struct plait_peer *plait_peer_resolve(struct plait_group *group, int rank)
     return peer;
 }
 
-/* No call of the program's is at fault here, so there is no error handler to turn to. */
+void plait_peer_end_job(const char *what)
+{
+    plait_error_describe(PLAIT_ERR_OTHER, "%s: %s", what, plait_error_text());
+    plait_client_abort(PLAIT_ERR_OTHER, plait_error_text());
+}
+
 static struct plait_endpoint *accept_peer(struct plait_name name)
 {
     struct plait_peer *peer = find_or_connect(name);
-    if (!peer) {
-        plait_error_describe(PLAIT_ERR_OTHER, "cannot take a message: %s", plait_error_text());
-        plait_client_abort(PLAIT_ERR_OTHER, plait_error_text());
-    }
+    if (!peer)
+        plait_peer_end_job("cannot take a message");
     return peer->endpoint;
+}
+
+static void fail(struct plait_peer *peer, int error)
+{
+    if (!peer)
+        plait_peer_end_job("cannot take a message");
+    protocol.fail(peer, error);
 }
 
 static void wake(void)
@@ -123,22 +98,19 @@ int plait_peers_start(const struct plait_peer_protocol *given)
     protocol = *given;
     host = (struct plait_transport_host){
         .self = job->self,
+        .name = plait_client_host_name(job->self.name),
         .local_size = job->local_size,
         .shared_memory = plait_client_shared_memory(),
         .accept = accept_peer,
-        .fail = protocol.fail,
+        .fail = fail,
         .watch = plait_progress_watch,
         .wake = wake,
+        .landing = protocol.landing,
     };
     memcpy(host.handlers, protocol.handlers, protocol.handler_count * sizeof *host.handlers);
 
     int error = plait_table_create(&peers);
-    if (!error)
-        error = plait_transport_select(plait_param_text(PLAIT_PARAM_btl), &transports);
-    for (int i = 0; i < transports.count && !error; i++)
-        if (transports.members[i]->listens && transports.members[i]->listens(&host))
-            error = open_transport(i);
-    return error;
+    return error ? error : plait_selection_start(&host);
 }
 
 struct visit {
@@ -167,11 +139,9 @@ static void disconnect(struct plait_peer *peer, void *unused)
 
 void plait_peers_stop(void)
 {
+    if (plait_selection_finish() != PLAIT_OK)
+        plait_peer_end_job("cannot deliver its last messages");
     plait_peers_each(disconnect, NULL);
     plait_table_destroy(&peers);
-    for (int i = 0; i < transports.count; i++)
-        if (is_open[i])
-            transports.members[i]->close();
-    memset(is_open, 0, sizeof is_open);
-    transports.count = 0;
+    plait_selection_stop();
 }

@@ -40,11 +40,15 @@ struct plait_peer_protocol {
     int64_t credit;
     bool (*push)(struct plait_task *task);
     void (*fail)(struct plait_peer *peer, int error);
+    void *(*landing)(struct plait_peer *peer, unsigned id, struct plait_key header, size_t size);
 };
 
 int plait_peers_start(const struct plait_peer_protocol *protocol);
 void plait_peers_stop(void);
 void plait_peers_each(void (*visit)(struct plait_peer *peer, void *state), void *state);
+
+/* For the fault just described, when no call of the program's is there to return it. */
+_Noreturn void plait_peer_end_job(const char *what) PLAIT_COLD;
 
 struct plait_peer *plait_peer_resolve(struct plait_group *group, int rank);
 

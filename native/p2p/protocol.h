@@ -55,6 +55,10 @@ void plait_protocol_note(struct plait_peer *peer, enum plait_protocol_id id,
 /* The task that empties a peer's queues. */
 bool plait_protocol_push(struct plait_task *task);
 
+/* Where a transport may put DATA itself, or NULL. */
+void *plait_protocol_landing(struct plait_peer *peer, unsigned id, struct plait_key header,
+                             size_t size);
+
 /* Frees the notes that are still queued. */
 void plait_protocol_drop_notes(struct plait_peer *peer);
 

@@ -6,26 +6,28 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/param.h"
 #include "base/plugin.h"
+#include "base/suggest.h"
 #include "transport/self/self.h"
 #include "transport/shm/shm.h"
+#include "transport/tcp/tcp.h"
 
 enum { LONGEST_NAME = 31 };
 
-static const struct plait_transport *const builtins[] = {&plait_transport_self,
-                                                         &plait_transport_shm};
+static const struct plait_transport *const builtins[] = {
+    &plait_transport_self, &plait_transport_shm, &plait_transport_tcp};
 
 /* Open MPI's names for networks. A list that holds one is used without it. */
-static const char *const foreign_names[] = {"mx",  "ofi", "openib", "portals4", "smcuda",
-                                            "tcp", "uct", "ugni",   "usnic",    "verbs"};
+static const char *const foreign_names[] = {"mx", "ofi", "openib", "portals4", "smcuda",
+                                            "gm", "uct", "ugni",   "usnic",    "verbs"};
 
 const struct plait_transport *plait_transport_builtin(int index)
 {
     return (size_t)index < plait_countof(builtins) ? builtins[index] : NULL;
 }
 
-/* Adds a clause to a list of reasons. */
-static PLAIT_PRINTF(3, 4) void add_reason(char *text, size_t room, const char *format, ...)
+void plait_add_reason(char *text, size_t room, const char *format, ...)
 {
     size_t used = strlen(text);
     if (used && used + 2 < room)
@@ -77,23 +79,44 @@ static int add(struct plait_transport_set *set, const struct plait_transport *tr
     return PLAIT_OK;
 }
 
+static const char *nearest_name(const char *name)
+{
+    struct plait_suggestion suggestion = {.typed = name};
+    for (size_t i = 0; i < plait_countof(builtins); i++)
+        plait_suggest(&suggestion, builtins[i]->name);
+    plait_suggest(&suggestion, "vader");
+    for (size_t i = 0; i < plait_countof(foreign_names); i++)
+        plait_suggest(&suggestion, foreign_names[i]);
+    return suggestion.best;
+}
+
 static int add_by_name(struct plait_transport_set *set, const char *name, const char *list,
                        bool excluding)
 {
     const void *transport = find_builtin(name);
-    if (!transport && excluding)
-        return PLAIT_OK; /* it is not in use as it is */
-    int error = transport ? PLAIT_OK : plait_plugin_open("transport", name, &transport);
+    int error =
+        transport || excluding ? PLAIT_OK : plait_plugin_open("transport", name, &transport);
     if (error)
         return error;
     if (transport)
         return add(set, transport);
-    if (!is_foreign(name))
+    if (is_foreign(name)) {
+        if (!excluding)
+            plait_add_reason(set->missing, sizeof set->missing, "%s is not in this installation",
+                             name);
+        return PLAIT_OK;
+    }
+    const char *nearest = nearest_name(name);
+    /* A module is not in use unless it is named, but ^tpc must not leave tcp in. */
+    if (excluding && !(nearest && find_builtin(nearest)))
+        return PLAIT_OK;
+    if (nearest)
         return plait_fail(PLAIT_ERR_ARG,
-                          "btl is \"%s\", but there is no transport \"%s\"; there are self and shm",
-                          list, name);
-    add_reason(set->absent, sizeof set->absent, "%s is not in this installation", name);
-    return PLAIT_OK;
+                          "btl is \"%s\", but there is no transport \"%s\"; did you mean %s?", list,
+                          name, nearest);
+    return plait_fail(
+        PLAIT_ERR_ARG,
+        "btl is \"%s\", but there is no transport \"%s\"; there are self, shm and tcp", list, name);
 }
 
 static int read_names(const char *names, const char *list, bool excluding,
@@ -134,35 +157,53 @@ int plait_transport_select(const char *list, struct plait_transport_set *out)
         if (builtins[i] == &plait_transport_self || contains(&named, builtins[i]) != excluding)
             error = add(&set, builtins[i]);
         else
-            add_reason(set.absent, sizeof set.absent, "%s is left out by btl=%s", builtins[i]->name,
-                       list);
+            plait_add_reason(set.absent, sizeof set.absent, "%s is left out by btl=%s",
+                             builtins[i]->name, list);
     }
+    if (*set.missing)
+        plait_add_reason(set.absent, sizeof set.absent, "%s", set.missing);
     if (!error)
         *out = set;
     return error;
 }
 
-void plait_transport_choose(const struct plait_transport_set *set, const struct plait_place *self,
-                            const struct plait_place *peer, struct plait_transport_choice *out)
+bool plait_transport_drop_networks(struct plait_transport_set *set)
 {
-    int best = 0;
-    out->index = -1;
-    out->reasons[0] = '\0';
+    if (!contains(set, &plait_transport_shm))
+        return false;
+    struct plait_transport_set local = *set;
+    local.count = 0;
     for (int i = 0; i < set->count; i++) {
-        const char *name = set->members[i]->name, *why = "";
-        int priority = set->members[i]->reaches(self, peer, &why);
-        if (priority > 0)
-            add_reason(out->reasons, sizeof out->reasons, "%s has priority %d: %s", name, priority,
-                       why);
+        const struct plait_transport *member = set->members[i];
+        if (member == &plait_transport_self || member == &plait_transport_shm)
+            local.members[local.count++] = member;
+        else if (plait_transport_priority(member) >= plait_transport_priority(&plait_transport_shm))
+            return false;
         else
-            add_reason(out->reasons, sizeof out->reasons, "%s cannot: %s", name, why);
-        /* Names break a tie, since the two sides may list their transports in different orders. */
-        if (priority > best ||
-            (best && priority == best && strcmp(name, set->members[out->index]->name) < 0)) {
-            best = priority;
-            out->index = i;
-        }
+            plait_add_reason(local.absent, sizeof local.absent,
+                             "%s is not opened, as the job is on one host and shm outranks it",
+                             member->name);
     }
-    if (set->absent[0])
-        add_reason(out->reasons, sizeof out->reasons, "%s", set->absent);
+    *set = local;
+    return true;
+}
+
+const struct plait_transport *plait_transport_find(const struct plait_transport_set *set,
+                                                   const char *name)
+{
+    for (int i = 0; i < set->count; i++)
+        if (strcmp(name, set->members[i]->name) == 0)
+            return set->members[i];
+    const struct plait_transport *builtin = find_builtin(name);
+    return builtin && strcmp(name, builtin->name) == 0 ? builtin : NULL;
+}
+
+int plait_transport_priority(const struct plait_transport *transport)
+{
+    char name[LONGEST_NAME + sizeof "btl__priority"];
+    snprintf(name, sizeof name, "btl_%s_priority", transport->name);
+    for (enum plait_param param = 0; param < PLAIT_PARAM_COUNT; param++)
+        if (strcmp(name, plait_param_row(param)->name) == 0)
+            return (int)plait_param_number(param);
+    return transport->priority;
 }

@@ -1,4 +1,4 @@
-/* Which transports there are, and which one carries the traffic to a peer. */
+/* Which transports there are, and which of them this rank may use. */
 #ifndef PLAIT_TRANSPORT_REGISTRY_H
 #define PLAIT_TRANSPORT_REGISTRY_H
 
@@ -11,11 +11,7 @@ struct plait_transport_set {
     int count;
     const struct plait_transport *members[PLAIT_TRANSPORT_LIMIT];
     char absent[256];
-};
-
-struct plait_transport_choice {
-    int index; /* in the set, or -1 if none reaches the peer */
-    char reasons[512];
+    char missing[128]; /* of those reasons, the ones for transports that were asked for */
 };
 
 /* The transports that are linked in, by index from 0; NULL after the last. */
@@ -24,8 +20,17 @@ const struct plait_transport *plait_transport_builtin(int index);
 /* Reads a list as the `btl` parameter takes it, and opens the modules that it names. */
 int plait_transport_select(const char *list, struct plait_transport_set *out);
 
-/* A pure function of the two places, so both sides choose alike. */
-void plait_transport_choose(const struct plait_transport_set *set, const struct plait_place *self,
-                            const struct plait_place *peer, struct plait_transport_choice *out);
+/* For a job on one host: if shm outranks the networks, drops them and returns true. */
+bool plait_transport_drop_networks(struct plait_transport_set *set);
+
+/* The transport of that name that is in the set or linked in, or NULL. */
+const struct plait_transport *plait_transport_find(const struct plait_transport_set *set,
+                                                   const char *name);
+
+/* The value of btl_NAME_priority, if there is such a parameter, or else the table's. */
+int plait_transport_priority(const struct plait_transport *transport);
+
+/* Adds a clause to a list of reasons. */
+void plait_add_reason(char *text, size_t room, const char *format, ...) PLAIT_PRINTF(3, 4);
 
 #endif

@@ -12,8 +12,17 @@
 #include "base/table.h"
 
 #define PLAIT_MESSAGE_ID_LIMIT 32
+#define PLAIT_HOST_NAME_ROOM 256
 
 struct plait_peer;
+
+/* One of two ranks, with the address that its transport has published, if any. */
+struct plait_side {
+    struct plait_place place;
+    const char *host_name;
+    const void *address; /* not aligned, and valid only during the call */
+    size_t address_size;
+};
 
 /* A transport's state for one peer starts with this. `connect` fills in the sizes. */
 struct plait_endpoint {
@@ -31,37 +40,47 @@ typedef bool plait_handler(struct plait_peer *peer, struct plait_key header, con
 /* What the engine gives a transport. It outlives the transport. */
 struct plait_transport_host {
     struct plait_place self;
+    const char *name;  /* of this rank's host */
     int local_size;    /* ranks of the job on this host */
     int shared_memory; /* a file that those ranks share, or -1 */
     plait_handler *handlers[PLAIT_MESSAGE_ID_LIMIT];
 
     /* A peer has sent first: connects to it, or ends the job if that cannot be done. */
     struct plait_endpoint *(*accept)(struct plait_name name);
-    /* The peer cannot be reached any more, for the reason just described. */
+    /* The peer cannot be reached any more, for the reason just described. With NULL for a
+     * peer, it ends the job. */
     void (*fail)(struct plait_peer *peer, int error);
     /* A sleep ends when this descriptor is readable. */
     int (*watch)(int descriptor);
     /* Ends a sleep from within this process. */
     void (*wake)(void);
+    /* Where the engine wants this payload, or NULL. If it is put there and the handler is given
+     * that address, nothing is copied. No other message of the peer's may come between. */
+    void *(*landing)(struct plait_peer *peer, unsigned id, struct plait_key header, size_t size);
 };
 
 struct plait_transport {
     size_t size; /* of this table, so that it can grow */
     const char *name;
     const char *summary;
+    const char *sender; /* the name of the function that sends, for traces */
+    int priority;       /* unless there is a parameter btl_NAME_priority */
 
-    /* Pure and symmetric, so that both sides agree: a priority above 0, or 0. Says why. */
-    int (*reaches)(const struct plait_place *self, const struct plait_place *peer,
-                   const char **why);
+    /* Pure and symmetric, so that both sides agree. Says why, in words that name no rank. */
+    bool (*reaches)(const struct plait_side *self, const struct plait_side *peer, const char **why);
 
     /* Optional: whether a peer may send first. If not, it is opened at its first connection. */
     bool (*listens)(const struct plait_transport_host *host);
 
     int (*open)(const struct plait_transport_host *host);
+    /* Optional: what peers need to reach this rank. Asked once it is open, if it listens. */
+    size_t (*address)(const void **out);
+    /* Optional: waits until nothing that was sent can be lost by closing. It delivers no more. */
+    int (*finish)(void);
     void (*close)(void);
 
     /* Neither waits for the peer. */
-    int (*connect)(const struct plait_place *place, struct plait_endpoint **out);
+    int (*connect)(const struct plait_side *peer, struct plait_endpoint **out);
     void (*disconnect)(struct plait_endpoint *endpoint);
 
     /* The caller packs in place, then commits before anything else. NULL when there is no room. */
@@ -72,6 +91,11 @@ struct plait_transport {
     /* Optional: reserve, copy and commit in one cheap call. False when there is no room. */
     bool (*send)(struct plait_endpoint *endpoint, unsigned id, struct plait_key header,
                  const void *payload, size_t size);
+
+    /* Optional: sends the start of a long payload as one message, from where it lies. Returns how
+     * much, or 0 if that has not all left yet: then the same call is made until it has. */
+    size_t (*lend)(struct plait_endpoint *endpoint, unsigned id, struct plait_key header,
+                   const void *payload, size_t size);
 
     /* Delivers some of what has arrived, and says whether there was anything. */
     bool (*poll)(void);

@@ -28,12 +28,12 @@ static struct frame *frame_at(size_t offset)
     return (struct frame *)(void *)(buffer + offset);
 }
 
-static int self_reaches(const struct plait_place *self, const struct plait_place *peer,
-                        const char **why)
+static bool self_reaches(const struct plait_side *self, const struct plait_side *peer,
+                         const char **why)
 {
-    bool same = plait_name_equal(self->name, peer->name);
+    bool same = plait_name_equal(self->place.name, peer->place.name);
     *why = same ? "the peer is this process" : "the peer is another process";
-    return same ? 1000 : 0;
+    return same;
 }
 
 static int self_open(const struct plait_transport_host *host)
@@ -47,9 +47,9 @@ static void self_close(void)
     engine = NULL;
 }
 
-static int self_connect(const struct plait_place *place, struct plait_endpoint **out)
+static int self_connect(const struct plait_side *peer, struct plait_endpoint **out)
 {
-    (void)place;
+    (void)peer;
     buffer = malloc(BUFFER_SIZE);
     if (!buffer)
         return plait_fail(PLAIT_ERR_NO_MEM, "no memory for messages from this rank to itself");
@@ -105,6 +105,7 @@ const struct plait_transport plait_transport_self = {
     .size = sizeof(struct plait_transport),
     .name = "self",
     .summary = "a rank's messages to itself",
+    .sender = "self_commit",
     .reaches = self_reaches,
     .open = self_open,
     .close = self_close,

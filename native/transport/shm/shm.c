@@ -338,20 +338,20 @@ static void shm_disarm(void)
 
 /* ---- Setting up ---- */
 
-static int shm_reaches(const struct plait_place *self, const struct plait_place *peer,
-                       const char **why)
+static bool shm_reaches(const struct plait_side *self, const struct plait_side *peer,
+                        const char **why)
 {
-    if (plait_name_equal(self->name, peer->name))
+    if (plait_name_equal(self->place.name, peer->place.name))
         *why = "the peer is this process";
-    else if (self->host != peer->host)
+    else if (self->place.host != peer->place.host)
         *why = "the peer is on another host";
-    else if (self->name.job != peer->name.job)
+    else if (self->place.name.job != peer->place.name.job)
         *why = "the peer is in another job";
     else {
         *why = "the peer is on this host";
-        return 100;
+        return true;
     }
-    return 0;
+    return false;
 }
 
 static bool shm_listens(const struct plait_transport_host *host)
@@ -403,8 +403,9 @@ static void shm_stop(void)
     free_tables();
 }
 
-static int shm_connect(const struct plait_place *place, struct plait_endpoint **out)
+static int shm_connect(const struct plait_side *peer, struct plait_endpoint **out)
 {
+    const struct plait_place *place = &peer->place;
     struct endpoint *endpoint = calloc(1, sizeof *endpoint);
     if (!endpoint)
         return plait_fail(PLAIT_ERR_NO_MEM, "no memory for a link to rank %d",
@@ -442,6 +443,7 @@ const struct plait_transport plait_transport_shm = {
     .size = sizeof(struct plait_transport),
     .name = "shm",
     .summary = "shared memory between the ranks of one host",
+    .sender = "shm_send",
     .reaches = shm_reaches,
     .listens = shm_listens,
     .open = shm_start,

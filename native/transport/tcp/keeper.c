@@ -1,0 +1,120 @@
+#include "transport/tcp/keeper.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/epoll.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "transport/tcp/call.h"
+
+enum { MILLISECOND = 1000000, CALLING_MS = 50, RESTING_MS = 1000 };
+
+static struct {
+    int epoll, alarm;
+    pthread_t thread;
+    bool running, stopping;
+    int64_t next_check;
+} keeper = {.epoll = -1, .alarm = -1};
+
+bool plait_tcp_keeper_watch(int socket, uint32_t events, struct plait_tcp_watch *watch)
+{
+    struct epoll_event event = {.events = events | EPOLLONESHOT, .data.ptr = watch};
+    return epoll_ctl(keeper.epoll, EPOLL_CTL_MOD, socket, &event) == 0 ||
+           epoll_ctl(keeper.epoll, EPOLL_CTL_ADD, socket, &event) == 0;
+}
+
+void plait_tcp_keeper_close(int socket)
+{
+    epoll_ctl(keeper.epoll, EPOLL_CTL_DEL, socket, NULL);
+    close(socket);
+}
+
+void plait_tcp_keeper_wake(void)
+{
+    eventfd_write(keeper.alarm, 1);
+}
+
+static void silence(struct plait_tcp_watch *watch)
+{
+    eventfd_read(keeper.alarm, &(eventfd_t){0});
+    plait_tcp_keeper_watch(keeper.alarm, EPOLLIN, watch);
+}
+
+/* Returns the milliseconds until the next look. */
+static int look_round(void)
+{
+    int64_t now = plait_clock_now();
+    if (now >= keeper.next_check) {
+        plait_list_each (member, &plait_tcp.links)
+            plait_tcp_link_check(plait_container_of(member, struct plait_tcp_link, in_all), now);
+        keeper.next_check = now + RESTING_MS * (int64_t)MILLISECOND;
+    }
+    return plait_tcp_calls_advance(now) ? CALLING_MS
+                                        : (int)((keeper.next_check - now) / MILLISECOND) + 1;
+}
+
+static void *keep(void *unused)
+{
+    pthread_mutex_lock(&plait_tcp.lock);
+    while (!keeper.stopping) {
+        int milliseconds = look_round();
+        pthread_mutex_unlock(&plait_tcp.lock);
+        /* One at a time, since handling one may free what another points to. */
+        struct epoll_event event;
+        int count = epoll_wait(keeper.epoll, &event, 1, milliseconds);
+        pthread_mutex_lock(&plait_tcp.lock);
+        if (count == 1) {
+            struct plait_tcp_watch *watch = event.data.ptr;
+            watch->ready(watch);
+        }
+    }
+    pthread_mutex_unlock(&plait_tcp.lock);
+    return unused;
+}
+
+int plait_tcp_keeper_prepare(void)
+{
+    static struct plait_tcp_watch alarm = {silence};
+    keeper.epoll = epoll_create1(EPOLL_CLOEXEC);
+    keeper.alarm = keeper.epoll < 0 ? -1 : eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    if (keeper.alarm < 0 || !plait_tcp_keeper_watch(keeper.alarm, EPOLLIN, &alarm))
+        return plait_fail(PLAIT_ERR_OTHER, "cannot set up TCP: %s", strerror(errno));
+    return PLAIT_OK;
+}
+
+int plait_tcp_keeper_start(void)
+{
+    /* The program's signals are for its own threads. */
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    int error = pthread_create(&keeper.thread, NULL, keep, NULL);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (error)
+        return plait_fail(PLAIT_ERR_OTHER, "cannot start a thread for TCP: %s; see ulimit -u",
+                          strerror(error));
+    pthread_setname_np(keeper.thread, "plait-tcp");
+    keeper.running = true;
+    return PLAIT_OK;
+}
+
+void plait_tcp_keeper_stop(void)
+{
+    if (keeper.running) {
+        pthread_mutex_lock(&plait_tcp.lock);
+        keeper.stopping = true;
+        pthread_mutex_unlock(&plait_tcp.lock);
+        plait_tcp_keeper_wake();
+        pthread_join(keeper.thread, NULL);
+    }
+    if (keeper.alarm >= 0)
+        close(keeper.alarm);
+    if (keeper.epoll >= 0)
+        close(keeper.epoll);
+    keeper.epoll = keeper.alarm = -1;
+    keeper.running = keeper.stopping = false;
+}

@@ -1,0 +1,279 @@
+/* A lone message takes one system call and leaves at once. From the third short message without a
+ * poll between, the kernel gathers them for as long as earlier ones are unacknowledged (Nagle's
+ * rule). The next poll ends that. If the program computes instead, the receiver does: frames of a
+ * burst ask it to acknowledge as soon as it runs out of them. */
+#include "transport/tcp/output.h"
+
+#include <errno.h>
+#include <linux/sockios.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <string.h>
+#include <sys/epoll.h>
+#include <sys/ioctl.h>
+
+#include "base/copy.h"
+#include "transport/tcp/call.h"
+#include "transport/tcp/keeper.h"
+
+/* Up to this size a copy costs less than a list of parts, and gathering gains more than it costs.
+ */
+enum { SHORT = 1024 };
+
+static const char zeros[sizeof(uint64_t)];
+
+static struct plait_tcp_link *link_of(struct plait_endpoint *endpoint)
+{
+    return plait_container_of(endpoint, struct plait_tcp_link, base);
+}
+
+/* Whether nobody will ever read what is sent. */
+static bool is_void(const struct plait_tcp_link *link)
+{
+    return link->refused || link->state > PLAIT_TCP_OPEN;
+}
+
+/* Takes what has gone off the parts. True if nothing is left. */
+static bool write_parts(struct plait_tcp_link *link, int lane, struct iovec *parts, size_t count)
+{
+    int socket = link->lanes[lane].socket;
+    ssize_t sent = 0;
+    if (!is_void(link) && socket >= 0) {
+        struct msghdr message = {.msg_iov = parts, .msg_iovlen = count};
+        sent = count == 1 ? send(socket, parts->iov_base, parts->iov_len, MSG_NOSIGNAL)
+                          : sendmsg(socket, &message, MSG_NOSIGNAL);
+        link->refused = sent < 0 && errno != EAGAIN && errno != EINTR && errno != ENOBUFS;
+    }
+    size_t gone = is_void(link) ? SIZE_MAX : sent > 0 ? (size_t)sent : 0, left = 0;
+    for (size_t i = 0; i < count; i++) {
+        size_t step = gone < parts[i].iov_len ? gone : parts[i].iov_len;
+        parts[i] = (struct iovec){(char *)parts[i].iov_base + step, parts[i].iov_len - step};
+        gone -= step;
+        left += parts[i].iov_len;
+    }
+    return !left;
+}
+
+static bool has_unsent(const struct plait_tcp_link *link, int lane)
+{
+    return link->lanes[lane].borrowed_size ||
+           (lane == 0 && (link->output_start < link->output_end || link->padding));
+}
+
+static bool flush_lane(struct plait_tcp_link *link, int index)
+{
+    struct plait_tcp_lane *lane = &link->lanes[index];
+    struct iovec parts[] = {
+        {link->output + link->output_start, link->output_end - link->output_start},
+        {(void *)lane->borrowed, lane->borrowed_size},
+        {(void *)zeros, link->padding},
+    };
+    bool done = index > 0 ? write_parts(link, index, &parts[1], 1)
+                          : write_parts(link, 0, parts, link->lending ? 3 : 1);
+    lane->borrowed = parts[1].iov_base;
+    lane->borrowed_size = parts[1].iov_len;
+    link->output_start = link->output_end - parts[0].iov_len;
+    link->padding = parts[2].iov_len;
+    return done;
+}
+
+bool plait_tcp_flush(struct plait_tcp_link *link)
+{
+    bool done = true;
+    for (int lane = 0; lane < (link->lending ? PLAIT_TCP_LANE_LIMIT : 1); lane++)
+        done &= !has_unsent(link, lane) || flush_lane(link, lane);
+    return done;
+}
+
+void plait_tcp_await_room(struct plait_tcp_link *link)
+{
+    for (int i = 0; i < link->lane_count; i++)
+        if (has_unsent(link, i))
+            plait_tcp_keeper_watch(link->lanes[i].socket, EPOLLOUT, &link->lanes[i].room);
+}
+
+static void set_gathering(struct plait_tcp_link *link, bool gathering)
+{
+    if (link->gathering == gathering || link->state != PLAIT_TCP_OPEN)
+        return;
+    link->gathering = gathering;
+    plait_tcp_set_option(link->lanes[0].socket, IPPROTO_TCP, TCP_NODELAY, !gathering);
+    if (gathering)
+        plait_tcp_tend(link);
+}
+
+void plait_tcp_end_burst(struct plait_tcp_link *link)
+{
+    link->burst = 0;
+    set_gathering(link, false);
+}
+
+static struct plait_tcp_frame start_frame(struct plait_tcp_link *link, unsigned id,
+                                          struct plait_key header, size_t size)
+{
+    if (link->burst_poll != plait_tcp.polls || size > SHORT)
+        link->burst = 0;
+    link->burst_poll = plait_tcp.polls;
+    link->burst += size <= SHORT && link->burst < 3;
+    set_gathering(link, link->burst == 3);
+    return (struct plait_tcp_frame){.size = (uint32_t)size,
+                                    .kind = link->burst > 1 ? PLAIT_TCP_BURST : PLAIT_TCP_PLAIN,
+                                    .id = (uint8_t)id,
+                                    .header = header};
+}
+
+static bool is_lent_out(const struct plait_tcp_link *link)
+{
+    for (int i = 0; i < PLAIT_TCP_LANE_LIMIT; i++)
+        if (link->lanes[i].borrowed_size)
+            return true;
+    return link->padding;
+}
+
+/* Makes room for a frame at the end of the backlog. The keeper moves only the start. */
+static bool make_room(struct plait_tcp_link *link, size_t size)
+{
+    if (plait_unlikely(link->state == PLAIT_TCP_IDLE))
+        plait_tcp_call(link);
+    if (plait_likely(link->output_start == link->output_end && !link->lending)) {
+        link->output_start = link->output_end = 0;
+        return true;
+    }
+    size_t needed = sizeof(struct plait_tcp_frame) + size + plait_tcp_padding(size);
+    if (!link->lending && link->output_end + needed <= PLAIT_TCP_BACKLOG)
+        return true;
+    if (plait_tcp_flush(link))
+        link->output_start = link->output_end = 0;
+    link->starved = is_lent_out(link) || link->output_end + needed > PLAIT_TCP_BACKLOG;
+    if (link->starved)
+        plait_tcp_tend(link);
+    return !link->starved;
+}
+
+static void append(struct plait_tcp_link *link, const void *bytes, size_t size)
+{
+    plait_copy(link->output + link->output_end, bytes, size);
+    link->output_end += size;
+}
+
+/* The payload is in place. Behind a backlog, it waits for the keeper too. */
+static void post(struct plait_tcp_link *link, struct plait_tcp_frame frame)
+{
+    bool first = link->output_start == link->output_end;
+    append(link, &frame, sizeof frame);
+    link->output_end += frame.size;
+    append(link, zeros, plait_tcp_padding(frame.size));
+    if (first && !plait_tcp_flush(link))
+        plait_tcp_await_room(link);
+}
+
+static char *next_payload(const struct plait_tcp_link *link)
+{
+    return link->output + link->output_end + sizeof(struct plait_tcp_frame);
+}
+
+void *plait_tcp_reserve(struct plait_endpoint *endpoint, size_t size)
+{
+    struct plait_tcp_link *link = link_of(endpoint);
+    pthread_mutex_lock(&plait_tcp.lock);
+    void *room = make_room(link, size) ? next_payload(link) : NULL;
+    pthread_mutex_unlock(&plait_tcp.lock);
+    return room;
+}
+
+void plait_tcp_commit(struct plait_endpoint *endpoint, unsigned id, struct plait_key header,
+                      size_t size)
+{
+    struct plait_tcp_link *link = link_of(endpoint);
+    pthread_mutex_lock(&plait_tcp.lock);
+    post(link, start_frame(link, id, header, size));
+    pthread_mutex_unlock(&plait_tcp.lock);
+}
+
+/* Only what the kernel does not take is copied, to where it would have lain in a whole copy. */
+static void send_in_place(struct plait_tcp_link *link, struct plait_tcp_frame frame,
+                          const void *payload)
+{
+    size_t padding = plait_tcp_padding(frame.size);
+    struct iovec parts[] = {
+        {&frame, sizeof frame}, {(void *)payload, frame.size}, {(void *)zeros, padding}};
+    if (write_parts(link, 0, parts, plait_countof(parts)))
+        return;
+    link->output_start = link->output_end = sizeof frame + frame.size + padding - parts[0].iov_len -
+                                            parts[1].iov_len - parts[2].iov_len;
+    for (size_t i = 0; i < plait_countof(parts); i++)
+        append(link, parts[i].iov_base, parts[i].iov_len);
+    plait_tcp_await_room(link);
+}
+
+bool plait_tcp_send(struct plait_endpoint *endpoint, unsigned id, struct plait_key header,
+                    const void *payload, size_t size)
+{
+    struct plait_tcp_link *link = link_of(endpoint);
+    pthread_mutex_lock(&plait_tcp.lock);
+    bool has_room = make_room(link, size);
+    if (has_room && size > SHORT && link->output_end == 0) {
+        send_in_place(link, start_frame(link, id, header, size), payload);
+    } else if (has_room) {
+        plait_copy(next_payload(link), payload, size);
+        post(link, start_frame(link, id, header, size));
+    }
+    pthread_mutex_unlock(&plait_tcp.lock);
+    return has_room;
+}
+
+static void borrow(struct plait_tcp_link *link, unsigned id, struct plait_key header,
+                   const char *payload, size_t size)
+{
+    int lanes = link->lane_count ? link->lane_count : 1;
+    size_t limit = (size_t)lanes * PLAIT_TCP_SHARE_LIMIT;
+    struct plait_tcp_frame frame = {.size = (uint32_t)(size < limit ? size : limit),
+                                    .kind = PLAIT_TCP_STRIPED,
+                                    .id = (uint8_t)id,
+                                    .lanes = (uint8_t)lanes,
+                                    .header = header};
+    plait_tcp_end_burst(link);
+    append(link, &frame, sizeof frame);
+    for (int i = 0; i < lanes; i++) {
+        size_t start = plait_tcp_share_start(&frame, i);
+        link->lanes[i].borrowed = payload + start;
+        link->lanes[i].borrowed_size = plait_tcp_share_start(&frame, i + 1) - start;
+    }
+    link->padding = plait_tcp_padding(link->lanes[0].borrowed_size);
+    link->lending = frame.size;
+}
+
+size_t plait_tcp_lend(struct plait_endpoint *endpoint, unsigned id, struct plait_key header,
+                      const void *payload, size_t size)
+{
+    struct plait_tcp_link *link = link_of(endpoint);
+    size_t sent = 0;
+    pthread_mutex_lock(&plait_tcp.lock);
+    if (!link->lending && make_room(link, 0))
+        borrow(link, id, header, payload, size);
+    if (link->lending) {
+        plait_tcp_flush(link);
+        link->starved = is_lent_out(link);
+        sent = link->starved ? 0 : link->lending;
+        link->lending -= sent;
+    }
+    if (!sent)
+        plait_tcp_tend(link);
+    pthread_mutex_unlock(&plait_tcp.lock);
+    return sent;
+}
+
+bool plait_tcp_take_leave(struct plait_tcp_link *link)
+{
+    if (!link->said_goodbye && make_room(link, 0)) {
+        plait_tcp_end_burst(link);
+        post(link, (struct plait_tcp_frame){.kind = PLAIT_TCP_GOODBYE});
+        link->said_goodbye = true;
+    }
+    bool done = plait_tcp_flush(link) && link->said_goodbye;
+    for (int i = 0; i < link->lane_count && done && !link->refused; i++) {
+        int unacknowledged = 0;
+        done = ioctl(link->lanes[i].socket, SIOCOUTQ, &unacknowledged) != 0 || !unacknowledged;
+    }
+    return done;
+}

@@ -1,0 +1,390 @@
+/* The TCP transport as the engine's thread sees it: polling, sleeping, starting and ending. */
+#include "transport/tcp/tcp.h"
+
+#include <errno.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/epoll.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "transport/tcp/call.h"
+#include "transport/tcp/keeper.h"
+#include "transport/tcp/listen.h"
+#include "transport/tcp/output.h"
+
+enum {
+    EVENTS = 16,
+    QUIET_NS = 200000,    /* without traffic for this long, the sockets are */
+    QUIET_LOOK_NS = 5000, /* looked at only this often, so as not to slow shared memory down */
+    ACKNOWLEDGE_ONCE = 2, /* for TCP_QUICKACK; an odd value would go on to do so for every frame */
+};
+
+static struct {
+    int epoll;     /* of all lanes */
+    int listening; /* lanes in it */
+    struct plait_tcp_link *last_heard;
+    int64_t heard_at, looked_at;
+} tcp = {.epoll = -1};
+
+/* ---- Receiving ---- */
+
+static void stop_reading(struct plait_tcp_link *link)
+{
+    for (int i = 0; i < PLAIT_TCP_LANE_LIMIT; i++) {
+        if (link->input.sockets[i] < 0)
+            continue;
+        epoll_ctl(tcp.epoll, EPOLL_CTL_DEL, link->input.sockets[i], NULL);
+        link->input.sockets[i] = -1;
+        tcp.listening--;
+    }
+    if (tcp.last_heard == link)
+        tcp.last_heard = NULL;
+}
+
+static PLAIT_COLD void end_input(struct plait_tcp_link *link, enum plait_tcp_reading result)
+{
+    stop_reading(link);
+    pthread_mutex_lock(&plait_tcp.lock);
+    if (result == PLAIT_TCP_FINISHED)
+        plait_tcp_link_close(link);
+    else if (result == PLAIT_TCP_LOST)
+        link->blame_at = plait_clock_now() + PLAIT_TCP_GRACE;
+    else
+        plait_tcp_link_break(link, "%s", link->input.complaint);
+    pthread_mutex_unlock(&plait_tcp.lock);
+}
+
+static bool receive(struct plait_tcp_link *link)
+{
+    if (link->input.sockets[0] < 0)
+        return false;
+    enum plait_tcp_reading result =
+        plait_tcp_input_read(&link->input, plait_tcp.host, link->base.peer);
+    if (result == PLAIT_TCP_NOTHING)
+        return false;
+    tcp.last_heard = link;
+    link->owes_acknowledgement = link->input.in_burst;
+    if (link->owes_acknowledgement)
+        plait_tcp_tend(link);
+    if (plait_unlikely(result != PLAIT_TCP_SOMETHING))
+        end_input(link, result);
+    return true;
+}
+
+static bool receive_any(void)
+{
+    /* An answer tends to come from where the last message did, and asking epoll costs a call. */
+    bool busy = tcp.last_heard && receive(tcp.last_heard);
+    if (tcp.listening <= (tcp.last_heard != NULL))
+        return busy;
+    const struct plait_tcp_link *asked = tcp.last_heard;
+    struct epoll_event events[EVENTS];
+    int count = epoll_wait(tcp.epoll, events, EVENTS, 0);
+    for (int i = 0; i < count; i++)
+        if (!busy || events[i].data.ptr != asked)
+            busy |= receive(events[i].data.ptr);
+    return busy;
+}
+
+/* ---- The keeper's news ---- */
+
+static void describe_fault(const struct plait_tcp_link *link)
+{
+    plait_error_describe(PLAIT_ERR_OTHER, "tcp from host %s to rank %d on host %s failed: %s",
+                         plait_tcp.host->name, (int)link->name.rank, link->host_name,
+                         link->fault ? link->fault : "no memory");
+}
+
+static void read_new_lanes(struct plait_tcp_link *link)
+{
+    for (int i = 0; i < link->lane_count && !link->blame_at; i++) {
+        struct epoll_event event = {.events = EPOLLIN, .data.ptr = link};
+        if (link->input.sockets[i] >= 0)
+            continue;
+        if (epoll_ctl(tcp.epoll, EPOLL_CTL_ADD, link->lanes[i].socket, &event) != 0) {
+            plait_tcp_link_break(link, "cannot wait for messages: %s", strerror(errno));
+            return;
+        }
+        link->input.sockets[i] = link->lanes[i].socket;
+        tcp.listening++;
+    }
+}
+
+static void take_up(struct plait_tcp_link *link)
+{
+    if (!link->base.peer)
+        plait_tcp.host->accept(link->name);
+    pthread_mutex_lock(&plait_tcp.lock);
+    read_new_lanes(link);
+    bool broken = link->state == PLAIT_TCP_BROKEN;
+    if (broken) {
+        stop_reading(link);
+        plait_tcp_link_close(link);
+    }
+    pthread_mutex_unlock(&plait_tcp.lock);
+    if (broken) {
+        describe_fault(link);
+        plait_tcp.host->fail(link->base.peer, PLAIT_ERR_OTHER);
+    }
+}
+
+static struct plait_tcp_link *next_news(void)
+{
+    struct plait_tcp_link *link = NULL;
+    pthread_mutex_lock(&plait_tcp.lock);
+    int error = plait_tcp.accept_error;
+    if (plait_list_is_empty(&plait_tcp.news)) {
+        eventfd_read(plait_tcp.bell, &(eventfd_t){0});
+        plait_tcp.has_news = false;
+    } else {
+        link = plait_container_of(plait_tcp.news.next, struct plait_tcp_link, in_news);
+        plait_list_remove(&link->in_news);
+        link->has_news = false;
+    }
+    pthread_mutex_unlock(&plait_tcp.lock);
+    if (error)
+        plait_tcp.host->fail(NULL, plait_fail(PLAIT_ERR_OTHER,
+                                              "cannot accept a TCP connection: %s; raise ulimit -n",
+                                              strerror(error)));
+    return link;
+}
+
+static PLAIT_COLD bool take_news(void)
+{
+    for (struct plait_tcp_link *link; (link = next_news());)
+        take_up(link);
+    return true;
+}
+
+/* ---- Polling and sleeping ---- */
+
+/* Before a sleep, says whether room has come for a sender that had none. */
+static bool tend(struct plait_tcp_link *link, bool sleeping)
+{
+    bool has_room = false;
+    if (link->gathering || (link->starved && sleeping)) {
+        pthread_mutex_lock(&plait_tcp.lock);
+        plait_tcp_end_burst(link);
+        has_room = link->starved && plait_tcp_flush(link);
+        if (link->starved && !has_room)
+            plait_tcp_await_room(link);
+        link->starved &= !has_room;
+        pthread_mutex_unlock(&plait_tcp.lock);
+    }
+    if (link->owes_acknowledgement) {
+        link->owes_acknowledgement = false;
+        if (link->input.sockets[0] >= 0)
+            plait_tcp_set_option(link->input.sockets[0], IPPROTO_TCP, TCP_QUICKACK,
+                                 ACKNOWLEDGE_ONCE);
+    }
+    if (!link->starved) {
+        link->tended = false;
+        plait_list_remove(&link->in_tended);
+    }
+    return has_room;
+}
+
+static bool tend_all(bool sleeping)
+{
+    bool has_room = false;
+    plait_list_each (member, &plait_tcp.tended)
+        has_room |= tend(plait_container_of(member, struct plait_tcp_link, in_tended), sleeping);
+    return has_room;
+}
+
+static bool receive_unless_quiet(void)
+{
+    int64_t now = plait_clock_now();
+    if (now - tcp.heard_at > QUIET_NS && now - tcp.looked_at < QUIET_LOOK_NS)
+        return false;
+    tcp.looked_at = now;
+    if (!receive_any())
+        return false;
+    tcp.heard_at = now;
+    return true;
+}
+
+static bool tcp_poll(void)
+{
+    plait_tcp.polls++;
+    bool busy = plait_unlikely(atomic_load_explicit(&plait_tcp.has_news, memory_order_relaxed)) &&
+                take_news();
+    busy |= tend_all(false);
+    if (tcp.listening)
+        busy |= plait_tcp.host->local_size > 1 ? receive_unless_quiet() : receive_any();
+    return busy;
+}
+
+static bool tcp_arm(void)
+{
+    return !tend_all(true) && !plait_tcp.has_news;
+}
+
+static void tcp_disarm(void)
+{
+    tcp.looked_at = 0;
+}
+
+/* ---- Starting and ending ---- */
+
+static bool tcp_listens(const struct plait_transport_host *host)
+{
+    (void)host;
+    return true;
+}
+
+static void tcp_close(void)
+{
+    plait_tcp_keeper_stop();
+    plait_tcp_stop_listening();
+    plait_tcp_calls_stop();
+    plait_list_each (member, &plait_tcp.links)
+        plait_tcp_link_destroy(plait_container_of(member, struct plait_tcp_link, in_all));
+    plait_table_destroy(&plait_tcp.by_name);
+    if (plait_tcp.bell >= 0)
+        close(plait_tcp.bell);
+    if (tcp.epoll >= 0)
+        close(tcp.epoll);
+    tcp.last_heard = NULL;
+    tcp.listening = 0;
+}
+
+static int tcp_open(const struct plait_transport_host *host)
+{
+    plait_tcp.host = host;
+    plait_tcp.has_news = false;
+    plait_tcp.accept_error = 0;
+    plait_list_init(&plait_tcp.links);
+    plait_list_init(&plait_tcp.news);
+    plait_list_init(&plait_tcp.tended);
+    tcp.epoll = epoll_create1(EPOLL_CLOEXEC);
+    plait_tcp.bell = tcp.epoll < 0 ? -1 : eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+
+    int error = host->watch(plait_tcp.bell);
+    if (!error)
+        error = host->watch(tcp.epoll);
+    if (!error)
+        error = plait_table_create(&plait_tcp.by_name);
+    if (!error)
+        error = plait_tcp_keeper_prepare();
+    if (!error)
+        error = plait_tcp_listen();
+    if (!error)
+        error = plait_tcp_keeper_start();
+    if (error)
+        tcp_close();
+    return error;
+}
+
+static size_t tcp_address(const void **out)
+{
+    *out = &plait_tcp.address;
+    return plait_tcp_address_size(&plait_tcp.address);
+}
+
+static int tcp_connect(const struct plait_side *peer, struct plait_endpoint **out)
+{
+    struct plait_tcp_address address = {0};
+    plait_tcp_address_read(peer, &address);
+    struct plait_tcp_dial *dial = calloc(1, sizeof *dial);
+    pthread_mutex_lock(&plait_tcp.lock);
+    struct plait_tcp_link *link = dial ? plait_tcp_link_of(peer->place.name) : NULL;
+    pthread_mutex_unlock(&plait_tcp.lock);
+    if (!link) {
+        free(dial);
+        return plait_fail(PLAIT_ERR_NO_MEM, "no memory for a link to rank %d",
+                          (int)peer->place.name.rank);
+    }
+    memcpy(dial->secret, address.secret, sizeof dial->secret);
+    plait_tcp_routes_find(&plait_tcp.interfaces, plait_tcp.speeds, &address,
+                          peer->place.host == plait_tcp.host->self.host, &dial->routes);
+    link->dial = dial;
+    snprintf(link->host_name, sizeof link->host_name, "%s", peer->host_name);
+    size_t fragment = (size_t)plait_param_number(PLAIT_PARAM_btl_tcp_max_send_size) /
+                      PLAIT_CACHE_LINE * PLAIT_CACHE_LINE;
+    link->base = (struct plait_endpoint){
+        .eager_limit = (size_t)plait_param_number(PLAIT_PARAM_btl_tcp_eager_limit),
+        .least_fragment = fragment,
+        .largest_fragment = fragment,
+    };
+    *out = &link->base;
+    return PLAIT_OK;
+}
+
+/* The keeper may still use the link, so it lasts until the transport closes. */
+static void tcp_disconnect(struct plait_endpoint *endpoint)
+{
+    endpoint->peer = NULL;
+}
+
+/* Drops what has arrived, so that the peer gets room. True if the peer has closed its end. */
+static bool discard_input(const struct plait_tcp_link *link)
+{
+    for (int i = 0; i < link->lane_count; i++) {
+        ssize_t got = recv(link->lanes[i].socket, link->input.buffer, INT32_MAX, MSG_TRUNC);
+        if (got == 0 || (got < 0 && errno != EAGAIN && errno != EINTR))
+            return true;
+    }
+    return false;
+}
+
+/* A socket that is closed answers what still arrives with a reset, and drops what it had yet to
+ * send. So each stays open until the other host has acknowledged it all. */
+static bool has_left(struct plait_tcp_link *link, int *error)
+{
+    if (link->state == PLAIT_TCP_BROKEN) {
+        describe_fault(link);
+        *error = PLAIT_ERR_OTHER;
+    }
+    if (link->state != PLAIT_TCP_CALLING && link->state != PLAIT_TCP_OPEN)
+        return true;
+    if (!plait_tcp_take_leave(link) && !discard_input(link))
+        return false;
+    stop_reading(link);
+    plait_tcp_link_close(link);
+    return true;
+}
+
+static int tcp_finish(void)
+{
+    int error = PLAIT_OK;
+    for (bool done = false; !done && !error;) {
+        done = true;
+        pthread_mutex_lock(&plait_tcp.lock);
+        plait_list_each (member, &plait_tcp.links)
+            done &= has_left(plait_container_of(member, struct plait_tcp_link, in_all), &error);
+        pthread_mutex_unlock(&plait_tcp.lock);
+        if (!done)
+            poll(&(struct pollfd){.fd = tcp.epoll, .events = POLLIN}, 1, 1);
+    }
+    return error;
+}
+
+const struct plait_transport plait_transport_tcp = {
+    .size = sizeof(struct plait_transport),
+    .name = "tcp",
+    .summary = "TCP over IPv4 and IPv6, striped over several interfaces",
+    .sender = "plait_tcp_send",
+    .reaches = plait_tcp_reaches,
+    .listens = tcp_listens,
+    .open = tcp_open,
+    .address = tcp_address,
+    .finish = tcp_finish,
+    .close = tcp_close,
+    .connect = tcp_connect,
+    .disconnect = tcp_disconnect,
+    .reserve = plait_tcp_reserve,
+    .commit = plait_tcp_commit,
+    .send = plait_tcp_send,
+    .lend = plait_tcp_lend,
+    .poll = tcp_poll,
+    .arm = tcp_arm,
+    .disarm = tcp_disarm,
+};
