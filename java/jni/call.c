@@ -56,6 +56,8 @@ JNIEXPORT jint JNICALL JNI_OnLoad(JavaVM *vm, void *reserved)
     jclass buffer = find_class(env, "java/nio/Buffer");
     plait_java.buffer_address = find_field(env, buffer, "address", "J");
     plait_java.buffer_base = find_method(env, buffer, "base", "()Ljava/lang/Object;");
+    jclass direct = find_class(env, "sun/nio/ch/DirectBuffer");
+    plait_java.buffer_attachment = find_method(env, direct, "attachment", "()Ljava/lang/Object;");
 
     jclass view = find_class(env, "mpi/View");
     plait_java.view_holder = find_field(env, view, "holder", "Ljava/lang/Object;");
@@ -68,9 +70,11 @@ JNIEXPORT jint JNICALL JNI_OnLoad(JavaVM *vm, void *reserved)
     plait_java.view_block_count = find_field(env, view, "blockCount", "I");
 
     plait_java.pins_copy = pins_copy(env);
-    if (!(*env)->ExceptionCheck(env))
-        plait_java.exception = (*env)->NewGlobalRef(env, exception);
-    return plait_java.exception ? JNI_VERSION_10 : JNI_ERR;
+    if ((*env)->ExceptionCheck(env))
+        return JNI_ERR;
+    plait_java.exception = (*env)->NewGlobalRef(env, exception);
+    plait_java.buffer = (*env)->NewGlobalRef(env, buffer);
+    return plait_java.exception && plait_java.buffer ? JNI_VERSION_10 : JNI_ERR;
 }
 
 JNIEnv *plait_java_env(void)

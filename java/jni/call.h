@@ -58,8 +58,8 @@ struct java_state {
     bool finalizing; /* it waits, so other threads get the lock meanwhile */
     bool pins_copy;  /* a pin copies the whole array, as under -Xcheck:jni */
     JavaVM *vm;
-    jclass exception;
-    jmethodID exception_new, reduction_apply, buffer_base;
+    jclass exception, buffer;
+    jmethodID exception_new, reduction_apply, buffer_base, buffer_attachment;
     jfieldID reduction_commute, reduction_failure, buffer_address;
     jfieldID view_holder, view_storage, view_offset, view_length, view_count, view_type;
     jfieldID view_blocks, view_block_count;

@@ -169,3 +169,20 @@ struct plait_memory *plait_java_memory_create(JNIEnv *env, const struct java_sto
     };
     return &held->memory;
 }
+
+int64_t plait_java_memory_extend_back(JNIEnv *env, struct plait_memory *memory, jobject holder)
+{
+    struct java_storage *place = &java_memory_of(memory)->place;
+    int64_t gained = (int64_t)place->offset << java_element_shift(place);
+    place->offset = 0;
+    if (java_is_direct(place)) {
+        jobject whole = (*env)->CallObjectMethod(env, holder, plait_java.buffer_attachment);
+        if ((*env)->ExceptionCheck(env))
+            (*env)->ExceptionClear(env); /* the stack is full; the slice's own bounds then hold */
+        else if (whole && (*env)->IsInstanceOf(env, whole, plait_java.buffer))
+            gained = memory->address - java_direct_address(env, whole);
+        memory->address -= gained;
+    }
+    memory->size += gained;
+    return gained;
+}

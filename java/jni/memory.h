@@ -41,6 +41,10 @@ void plait_java_array_copy(JNIEnv *env, const struct java_storage *place, int64_
 struct plait_memory *plait_java_memory_create(JNIEnv *env, const struct java_storage *place,
                                               bool blocking);
 
+/* If new memory is a slice, makes it start where the array or buffer that it was cut from does.
+ * Returns the bytes gained. */
+int64_t plait_java_memory_extend_back(JNIEnv *env, struct plait_memory *memory, jobject holder);
+
 /* The address of an array until it is released; nothing may wait or use JNI meanwhile. */
 char *plait_java_array_pin(JNIEnv *env, jarray array);
 

@@ -1,7 +1,5 @@
 #include "java/jni/op.h"
 
-#include <stdlib.h>
-
 #include "java/jni/memory.h"
 
 /* The most that a user function is given at a time, unless one item is larger. */
@@ -16,14 +14,13 @@ static void copy_items(JNIEnv *env, jbyteArray array, const struct plait_view *i
 }
 
 /* The function works on arrays of Java's own: a buffer over the engine's memory would crash the JVM
- * if it were kept. No item lies below index 0, since the program's buffer was checked. */
+ * if it were kept. Reduction has refused a datatype that would need negative indices. */
 static void apply_piece(JNIEnv *env, jobject reduction, const struct plait_view *in,
                         const struct plait_view *inout)
 {
     const struct plait_datatype *type = in->type;
-    int64_t stride = type->extent > 0 ? type->extent : 0;
     int64_t reach = type->true_lb + type->true_extent;
-    int64_t bytes = (in->count - 1) * stride + (reach > stride ? reach : stride);
+    int64_t bytes = (in->count - 1) * type->extent + (reach > type->extent ? reach : type->extent);
     jsize length = bytes < INT32_MAX ? (jsize)bytes : INT32_MAX; /* the JVM refuses the latter */
 
     jbyteArray left = (*env)->NewByteArray(env, length);
@@ -48,7 +45,7 @@ static void apply(void *reduction, void *in, void *inout, int64_t count,
 {
     JNIEnv *env = plait_java_env();
     struct plait_view left = {in, count, type, NULL}, right = {inout, count, type, NULL};
-    int64_t most = PIECE_BYTES / (llabs(type->extent) + 1) + 1;
+    int64_t most = PIECE_BYTES / (type->extent + 1) + 1;
     jobject failure = (*env)->GetObjectField(env, reduction, plait_java.reduction_failure);
     for (int64_t first = 0; first < count && type->size > 0 && !failure; first += most) {
         int64_t items = count - first < most ? count - first : most;

@@ -7,6 +7,12 @@ static char nothing;
 static struct plait_memory no_memory = {
     .kind = PLAIT_MEMORY_HELD, .references = 1, .address = &nothing};
 
+/* Such a datatype is of use only from the middle of a buffer, and a slice is how Java says that. */
+static bool runs_backwards(const struct plait_datatype *type)
+{
+    return type && (type->true_lb < 0 || type->extent < 0);
+}
+
 void plait_java_view_attach(struct java_call *call, struct java_view *buffer, bool blocking)
 {
     if (buffer->place.storage == mpi_Native_IN_PLACE) {
@@ -18,6 +24,9 @@ void plait_java_view_attach(struct java_call *call, struct java_view *buffer, bo
         buffer->view.memory = plait_java_memory_create(call->env, &buffer->place, blocking);
         if (!buffer->view.memory)
             call->error = PLAIT_ERR_NO_MEM;
+        else if (runs_backwards(buffer->view.type))
+            buffer->view.base = (char *)(uintptr_t)plait_java_memory_extend_back(
+                call->env, buffer->view.memory, buffer->place.holder);
     }
 }
 

@@ -35,9 +35,16 @@ final class Holder {
         };
     }
 
+    void checkEnd() {
+        for (int i = start + length; i < whole.capacity(); i++) {
+            Check.equal(whole.get(i), 0);
+        }
+    }
+
     int[] values() {
+        checkEnd();
         for (int i = 0; i < start; i++) {
-            Check.that(whole.get(i) == 0 && whole.get(start + length + i) == 0, "a guard changed");
+            Check.equal(whole.get(i), 0);
         }
         int[] values = new int[length];
         whole.get(start, values);

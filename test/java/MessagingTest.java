@@ -37,6 +37,7 @@ final class MessagingTest {
         }
         elementTypes();
         partsOfElements();
+        backwards();
         readOnlyBuffers();
         sendModes();
         probes();
@@ -146,6 +147,18 @@ final class MessagingTest {
         WORLD.sendRecv(in, 1, askew, peer, 0, back, length, MPI.LONG, peer, 0);
         Check.that(Arrays.stream(back).allMatch(v -> v == 0x1111111111111111L), "read askew");
         askew.free();
+    }
+
+    /** From a slice at the last element, down to the first of the whole. */
+    private static void backwards() {
+        Datatype reversed = Datatype.createVector(3, 1, -1, MPI.INT);
+        reversed.commit();
+        for (IntBuffer whole : List.of(IntBuffer.allocate(3), MPI.newIntBuffer(3))) {
+            WORLD.sendRecv(Check.ints(1, 2, 3), 3, MPI.INT, peer, 0,
+                    MPI.slice(MPI.slice(whole, 1), 1), 1, reversed, peer, 0);
+            Check.equal(whole, IntBuffer.wrap(Check.ints(3, 2, 1)));
+        }
+        reversed.free();
     }
 
     private static void readOnlyBuffers() {

@@ -79,7 +79,7 @@ final class MisuseTest {
 
     private static void buffers() {
         Datatype wide = Datatype.createVector(2, 1, 4, MPI.INT);
-        Datatype before = Datatype.createIndexed(ONE, Check.ints(-1), MPI.INT);
+        Datatype before = Datatype.createIndexed(ONE, Check.ints(-4), MPI.INT);
         Datatype far = Datatype.createIndexed(ONE, Check.ints(1 << 20), MPI.INT);
         badBuffer(new int[8], 1, wide, MPI.ERR_TYPE, "not committed");
         List.of(wide, before, far).forEach(Datatype::commit);
@@ -87,7 +87,7 @@ final class MisuseTest {
             Holder four = new Holder(kind, new int[4]);
             badBuffer(four.buf, 5, MPI.INT, MPI.ERR_BUFFER, "has 16 bytes");
             badBuffer(four.buf, 1, wide, MPI.ERR_BUFFER, "0 to 19");
-            badBuffer(four.buf, 1, before, MPI.ERR_BUFFER, "-4 to -1");
+            badBuffer(four.buf, 1, before, MPI.ERR_BUFFER, "needs its bytes -");
             badBuffer(four.buf, -1, MPI.INT, MPI.ERR_COUNT, "is -1");
             Check.refused(MPI.ERR_BUFFER,
                     () -> WORLD.allGatherv(ONE, 1, MPI.INT, four.buf, ONE, Check.ints(4), MPI.INT));
@@ -141,6 +141,10 @@ final class MisuseTest {
         Op op = new Op(new UserFunction() {}, true);
         Check.refused(MPI.ERR_OP, () -> Intracomm.reduceLocal(ONE, new int[1], 1, MPI.INT, op),
                 "overrides no call method");
+        Datatype backwards = Datatype.createVector(2, 1, -1, MPI.INT);
+        backwards.commit();
+        Check.refused(MPI.ERR_TYPE,
+                () -> WORLD.allReduce(MPI.slice(new int[2], 1), 1, backwards, op), "negative");
         List.of(comm, type, group, op).forEach(mpi.Freeable::free);
         Intracomm fresh = WORLD.dup();
         refuseAll(List.of(comm::barrier, comm::free, WORLD::free), MPI.ERR_COMM);

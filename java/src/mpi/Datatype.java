@@ -181,6 +181,11 @@ public final class Datatype implements Freeable, Cloneable {
                 : Math.toIntExact(Native.typeQuery(Native.TYPE_EXTENT, handle));
     }
 
+    boolean runsBackwards() {
+        return !primitive && (Native.typeQuery(Native.TYPE_TRUE_LB, handle) < 0
+                || Native.typeQuery(Native.TYPE_EXTENT, handle) < 0);
+    }
+
     private int units(int query) {
         return Status.narrow(Native.typeQuery(query, handle) / unit.size);
     }

@@ -11,6 +11,10 @@ final class Reduction {
     private Throwable failure;
 
     Reduction(UserFunction function, boolean commute, Datatype type) {
+        if (type != null && type.runsBackwards()) {
+            throw MPIException.of(MPI.ERR_TYPE, "datatype has a negative displacement or extent, "
+                    + "which the arrays of a user function cannot hold");
+        }
         this.function = function;
         this.commute = commute;
         this.type = type;

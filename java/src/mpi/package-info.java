@@ -7,7 +7,8 @@
  * <p>A parameter of type {@code Object} that is named {@code buf}, {@code sendbuf} or the like
  * takes an array of a primitive type or a {@link java.nio.Buffer}, direct or not. Data start at its
  * index 0 and may reach its capacity: position and limit are neither used nor changed. To start
- * elsewhere, pass {@code MPI.slice(buf, offset)}. Null stands for a buffer without elements.
+ * elsewhere, pass {@code MPI.slice(buf, offset)}. A datatype with negative displacements reaches
+ * back into what the slice was cut from. Null stands for a buffer without elements.
  *
  * <p>The elements of a buffer must be those of its datatype, except that {@code byte[]} and
  * {@code ByteBuffer} can hold any datatype. Only the elements that are received are written.
