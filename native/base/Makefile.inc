@@ -1,7 +1,7 @@
 libplait_so_0_SOURCES += \
 	%D%/clock.h \
 	%D%/compiler.h \
-	%D%/copy.h \
+	%D%/copy.c %D%/copy.h \
 	%D%/plugin.c %D%/plugin.h \
 	%D%/table.c %D%/table.h \
 	%D%/error.c %D%/error.h \

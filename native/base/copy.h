@@ -1,12 +1,17 @@
-/* Copies whose length is known only at run time, but is usually a word or two. */
+/* Copies of message data, whose length is known only at run time. */
 #ifndef PLAIT_BASE_COPY_H
 #define PLAIT_BASE_COPY_H
 
+#include <stdbool.h>
 #include <string.h>
 
 #include "base/compiler.h"
 
 #define PLAIT_SHORT_COPY_LIMIT 48
+#define PLAIT_LONG_COPY_START 2048
+
+/* `to_shared` says that another processor read the destination last. */
+void plait_copy_long(void *restrict to, const void *restrict from, size_t size, bool to_shared);
 
 /* Up to PLAIT_SHORT_COPY_LIMIT bytes, as moves that overlap, with no call. */
 PLAIT_INLINE void plait_copy_short(void *restrict to, const void *restrict from, size_t size)
@@ -37,8 +42,10 @@ PLAIT_INLINE void plait_copy(void *restrict to, const void *restrict from, size_
 {
     if (plait_likely(size <= PLAIT_SHORT_COPY_LIMIT))
         plait_copy_short(to, from, size);
-    else
+    else if (size < PLAIT_LONG_COPY_START)
         memcpy(to, from, size);
+    else
+        plait_copy_long(to, from, size, false);
 }
 
 #endif

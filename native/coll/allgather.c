@@ -133,14 +133,14 @@ static int run(const struct plait_view *send, struct plait_split blocks, struct 
     if (error)
         return error;
 
-    struct plait_schedule *schedule = plait_schedule_begin(comm, NULL);
+    struct plait_schedule *schedule = plait_schedule_begin(comm, NULL, form);
     if (!schedule)
         return PLAIT_ERR_NO_MEM;
     if (comm->is_inter)
         across(schedule, send, &blocks, comm);
     else
         within_group(schedule, send, &blocks, comm);
-    return plait_schedule_run(schedule, form, request);
+    return plait_schedule_run(schedule, request);
 }
 
 int plait_coll_allgather(const struct plait_view *send, const struct plait_view *recv,

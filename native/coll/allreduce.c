@@ -214,7 +214,7 @@ int plait_coll_allreduce(const struct plait_view *send, const struct plait_view 
     if (error)
         return error;
 
-    struct plait_schedule *schedule = plait_schedule_begin(comm, op);
+    struct plait_schedule *schedule = plait_schedule_begin(comm, op, form);
     if (!schedule)
         return PLAIT_ERR_NO_MEM;
     if (comm->is_inter) {
@@ -223,5 +223,5 @@ int plait_coll_allreduce(const struct plait_view *send, const struct plait_view 
     } else {
         within_group(schedule, send, recv, op, comm);
     }
-    return plait_schedule_run(schedule, form, request);
+    return plait_schedule_run(schedule, request);
 }

@@ -153,7 +153,7 @@ static int run(struct plait_split send, struct plait_split recv, struct plait_co
     if (error)
         return error;
 
-    struct plait_schedule *schedule = plait_schedule_begin(comm, NULL);
+    struct plait_schedule *schedule = plait_schedule_begin(comm, NULL, form);
     if (!schedule)
         return PLAIT_ERR_NO_MEM;
     if (comm->is_inter)
@@ -162,7 +162,7 @@ static int run(struct plait_split send, struct plait_split recv, struct plait_co
         swap_in_place(schedule, &recv, comm);
     else
         within_group(schedule, &send, &recv, comm);
-    return plait_schedule_run(schedule, form, request);
+    return plait_schedule_run(schedule, request);
 }
 
 int plait_coll_alltoall(const struct plait_view *send, const struct plait_view *recv,

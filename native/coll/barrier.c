@@ -64,7 +64,7 @@ static void across(struct plait_schedule *schedule, const struct plait_view *not
 
 int plait_coll_barrier(struct plait_comm *comm, enum plait_form form, int *request)
 {
-    struct plait_schedule *schedule = plait_schedule_begin(comm, NULL);
+    struct plait_schedule *schedule = plait_schedule_begin(comm, NULL, form);
     if (!schedule)
         return PLAIT_ERR_NO_MEM;
     if (comm->is_inter)
@@ -81,5 +81,5 @@ int plait_coll_barrier(struct plait_comm *comm, enum plait_form form, int *reque
 
     if (comm->is_inter)
         across(schedule, &nothing, comm);
-    return plait_schedule_run(schedule, form, request);
+    return plait_schedule_run(schedule, request);
 }

@@ -98,12 +98,12 @@ int plait_coll_bcast(const struct plait_view *view, int root, struct plait_comm 
     if (error)
         return error;
 
-    struct plait_schedule *schedule = plait_schedule_begin(comm, NULL);
+    struct plait_schedule *schedule = plait_schedule_begin(comm, NULL, form);
     if (!schedule)
         return PLAIT_ERR_NO_MEM;
     if (!comm->is_inter)
         within_group(schedule, view, root, comm);
     else if (root != PLAIT_PROC_NULL)
         across(schedule, view, root, comm);
-    return plait_schedule_run(schedule, form, request);
+    return plait_schedule_run(schedule, request);
 }

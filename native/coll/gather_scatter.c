@@ -159,7 +159,7 @@ static int run(const struct direction *direction, const struct plait_view *own,
     if (error)
         return error;
 
-    struct plait_schedule *schedule = plait_schedule_begin(comm, NULL);
+    struct plait_schedule *schedule = plait_schedule_begin(comm, NULL, form);
     if (!schedule)
         return PLAIT_ERR_NO_MEM;
     if (!comm->is_inter)
@@ -168,7 +168,7 @@ static int run(const struct direction *direction, const struct plait_view *own,
         serve(schedule, direction, &blocks, comm->peer_count, PLAIT_PROC_NULL);
     else if (root != PLAIT_PROC_NULL)
         direction->with_parent(schedule, own, root);
-    return plait_schedule_run(schedule, form, request);
+    return plait_schedule_run(schedule, request);
 }
 
 int plait_coll_gather(const struct plait_view *send, const struct plait_view *recv, int root,

@@ -19,7 +19,7 @@ static int run(bool same, struct plait_split send, struct plait_split recv, stru
     if (error)
         return error;
 
-    struct plait_schedule *schedule = plait_schedule_begin(comm, NULL);
+    struct plait_schedule *schedule = plait_schedule_begin(comm, NULL, form);
     if (!schedule)
         return PLAIT_ERR_NO_MEM;
     for (int i = 0; i < neighbors.outdegree; i++)
@@ -31,7 +31,7 @@ static int run(bool same, struct plait_split send, struct plait_split recv, stru
         int index = neighbors.is_cartesian ? i ^ 1 : i;
         plait_coll_recv_block(schedule, &recv, index, neighbors.sources[index]);
     }
-    return plait_schedule_run(schedule, form, request);
+    return plait_schedule_run(schedule, request);
 }
 
 int plait_coll_neighbor_allgather(const struct plait_view *send, const struct plait_view *recv,

@@ -158,7 +158,7 @@ int plait_coll_reduce(const struct plait_view *send, const struct plait_view *re
     if (error)
         return error;
 
-    struct plait_schedule *schedule = plait_schedule_begin(comm, op);
+    struct plait_schedule *schedule = plait_schedule_begin(comm, op, form);
     if (!schedule)
         return PLAIT_ERR_NO_MEM;
     if (!comm->is_inter)
@@ -167,5 +167,5 @@ int plait_coll_reduce(const struct plait_view *send, const struct plait_view *re
         plait_schedule_recv(schedule, recv, 0);
     else if (root != PLAIT_PROC_NULL)
         send_across(schedule, send, root, comm);
-    return plait_schedule_run(schedule, form, request);
+    return plait_schedule_run(schedule, request);
 }

@@ -121,7 +121,7 @@ static int check(const struct arguments *arguments, const struct plait_op *op)
 static int run(const struct arguments *arguments, struct plait_split blocks, struct plait_op *op,
                struct plait_comm *comm, enum plait_form form, int *request)
 {
-    struct plait_schedule *schedule = plait_schedule_begin(comm, op);
+    struct plait_schedule *schedule = plait_schedule_begin(comm, op, form);
     if (!schedule)
         return PLAIT_ERR_NO_MEM;
     int64_t bytes = plait_view_bytes(&arguments->whole);
@@ -130,7 +130,7 @@ static int run(const struct arguments *arguments, struct plait_split blocks, str
         through_leader(schedule, &arguments->whole, &blocks, &arguments->result, comm);
     else
         pairwise(schedule, &blocks, &arguments->result, arguments->in_place, op->commutative, comm);
-    return plait_schedule_run(schedule, form, request);
+    return plait_schedule_run(schedule, request);
 }
 
 int plait_coll_reduce_scatter_block(const struct plait_view *send, const struct plait_view *recv,

@@ -64,7 +64,7 @@ static int run(const struct plait_view *send, const struct plait_view *recv, str
     if (error)
         return error;
 
-    struct plait_schedule *schedule = plait_schedule_begin(comm, op);
+    struct plait_schedule *schedule = plait_schedule_begin(comm, op, form);
     if (!schedule)
         return PLAIT_ERR_NO_MEM;
     enum plait_algorithm algorithm =
@@ -83,7 +83,7 @@ static int run(const struct plait_view *send, const struct plait_view *recv, str
     if (comm->rank >= first)
         (algorithm == PLAIT_ALGORITHM_CHAIN ? chain : recursive_doubling)(schedule, send, recv,
                                                                           first, comm);
-    return plait_schedule_run(schedule, form, request);
+    return plait_schedule_run(schedule, request);
 }
 
 int plait_coll_scan(const struct plait_view *send, const struct plait_view *recv,

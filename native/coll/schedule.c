@@ -13,6 +13,7 @@ enum {
     SPARE_LIMIT = 8,               /* finished schedules that are kept for reuse */
     KEPT_STEPS = 4096,             /* the most that a spare one keeps */
     KEPT_BYTES = 32 * 1024 * 1024, /* the scratch that all spare ones keep together */
+    SHORT_MESSAGE = 1024,          /* the most that is received without a step */
     SMALLEST_CHUNK = 4096,
     SCRATCH_ALIGNMENT = 64,
 };
@@ -55,7 +56,8 @@ struct plait_schedule {
     int next, round_start; /* the first step not started, and the first of its round */
     int unfinished;        /* transfers */
     int error, tag;
-    uint8_t channel;
+    uint8_t channel, form;
+    bool at_once; /* it is blocking, and every step so far was done as it was given */
     bool has_late_reductions, holds_views, broken;
     struct plait_comm *comm;
     struct plait_op *op;
@@ -87,15 +89,40 @@ static PLAIT_COLD int tell_fault(const struct plait_schedule *schedule)
 static PLAIT_COLD void run_out_of_memory(struct plait_schedule *schedule, int64_t bytes)
 {
     schedule->broken = true;
+    schedule->at_once = false;
     keep_fault(schedule, plait_fail(PLAIT_ERR_NO_MEM,
                                     "no memory for %" PRId64 " bytes of working space", bytes));
+}
+
+static PLAIT_COLD void refuse_short(struct plait_schedule *schedule, int rank, int64_t bytes,
+                                    int64_t room)
+{
+    keep_fault(schedule,
+               plait_fail(PLAIT_ERR_COUNT,
+                          "rank %d sent %" PRId64 " bytes where this rank expects %" PRId64
+                          "; all ranks must give the same count",
+                          rank, bytes, room));
+}
+
+/* A short operand would leave part of a reduction's result unwritten. */
+PLAIT_INLINE void check_length(struct plait_schedule *schedule, int rank, int64_t bytes,
+                               int64_t room)
+{
+    if (plait_unlikely(bytes < room && schedule->op))
+        refuse_short(schedule, rank, bytes, room);
+}
+
+PLAIT_INLINE struct plait_group *group_for(const struct plait_comm *comm, unsigned channel)
+{
+    return channel == PLAIT_CHANNEL_COLL ? comm->peers : comm->group;
 }
 
 /* ---- Building ---- */
 
 static bool run_task(struct plait_task *task);
 
-struct plait_schedule *plait_schedule_begin(struct plait_comm *comm, struct plait_op *op)
+struct plait_schedule *plait_schedule_begin(struct plait_comm *comm, struct plait_op *op,
+                                            enum plait_form form)
 {
     struct plait_schedule *schedule = spares;
     if (plait_likely(schedule)) {
@@ -112,6 +139,8 @@ struct plait_schedule *plait_schedule_begin(struct plait_comm *comm, struct plai
     }
     schedule->comm = comm;
     schedule->op = op;
+    schedule->form = form;
+    schedule->at_once = form == PLAIT_FORM_BLOCKING;
     schedule->tag = (int)(comm->collective_count++ & INT32_MAX);
     schedule->channel = PLAIT_CHANNEL_COLL;
     return schedule;
@@ -178,6 +207,7 @@ PLAIT_INLINE struct step *add(struct plait_schedule *schedule, enum action actio
     if (plait_unlikely(schedule->count == schedule->capacity) && !grow(schedule))
         return NULL;
     struct step *step = &schedule->steps[schedule->count++];
+    schedule->at_once = false;
     step->action = action;
     step->channel = schedule->channel;
     step->ends_round = false;
@@ -189,21 +219,57 @@ PLAIT_INLINE struct step *add(struct plait_schedule *schedule, enum action actio
 
 void plait_schedule_send(struct plait_schedule *schedule, const struct plait_view *view, int rank)
 {
-    if (rank != PLAIT_PROC_NULL)
-        add(schedule, SEND, view, rank);
+    if (rank == PLAIT_PROC_NULL)
+        return;
+    if (schedule->at_once) {
+        const struct plait_comm *comm = schedule->comm;
+        struct plait_peer *peer = plait_peer_known(group_for(comm, schedule->channel), rank);
+        if (peer && plait_transfer_send_at_once(
+                        peer, plait_envelope_from(comm, schedule->channel, schedule->tag), view))
+            return;
+    }
+    add(schedule, SEND, view, rank);
+}
+
+/* Gives the bytes that were received, or -1 if that must be left to a step. */
+PLAIT_INLINE int64_t recv_at_once(struct plait_schedule *schedule, const struct plait_view *view,
+                                  int rank, void *buffer)
+{
+    const struct plait_comm *comm = schedule->comm;
+    int64_t room = plait_view_bytes(view);
+    if (!schedule->at_once || room > SHORT_MESSAGE || !plait_view_is_plain(view))
+        return -1;
+    struct plait_key wanted =
+        plait_envelope(comm->context + schedule->channel, rank, schedule->tag);
+    int64_t bytes =
+        plait_recv_at_once(group_for(comm, schedule->channel), rank, wanted, buffer, room);
+    if (bytes >= 0)
+        check_length(schedule, rank, bytes, room);
+    return bytes;
 }
 
 void plait_schedule_recv(struct plait_schedule *schedule, const struct plait_view *view, int rank)
 {
-    if (rank != PLAIT_PROC_NULL)
+    if (rank != PLAIT_PROC_NULL && recv_at_once(schedule, view, rank, view->base) < 0)
         add(schedule, RECV, view, rank);
 }
 
 void plait_schedule_recv_reduce(struct plait_schedule *schedule, const struct plait_view *operand,
                                 const struct plait_view *out, int rank, bool message_is_left)
 {
+    if (rank == PLAIT_PROC_NULL)
+        return;
     plait_op_kernel *kernel = plait_op_find_kernel(schedule->op, out->type);
-    struct step *step = rank == PLAIT_PROC_NULL ? NULL : add(schedule, RECV_REDUCE, out, rank);
+    if (kernel && plait_view_is_plain(operand)) {
+        char message[SHORT_MESSAGE];
+        int64_t bytes = recv_at_once(schedule, out, rank, message);
+        if (bytes >= 0) {
+            kernel(message_is_left ? message : operand->base,
+                   message_is_left ? operand->base : message, out->base, bytes);
+            return;
+        }
+    }
+    struct step *step = add(schedule, RECV_REDUCE, out, rank);
     if (!step)
         return;
     step->reduction.kernel = kernel;
@@ -259,6 +325,9 @@ static bool transfer_finished(struct plait_transfer *transfer)
     struct plait_schedule *schedule = plait_container_of(transfer, struct step, transfer)->schedule;
     if (plait_unlikely(transfer->error))
         keep_fault(schedule, plait_transfer_describe(transfer));
+    else
+        check_length(schedule, plait_envelope_source(transfer->entry.key), transfer->total,
+                     transfer->room);
     if (--schedule->unfinished)
         return false;
     if (schedule->request)
@@ -279,16 +348,11 @@ PLAIT_INLINE struct plait_transfer *ready_transfer(struct plait_schedule *schedu
     return transfer;
 }
 
-PLAIT_INLINE struct plait_group *group_for(const struct plait_comm *comm, const struct step *step)
-{
-    return step->channel == PLAIT_CHANNEL_COLL ? comm->peers : comm->group;
-}
-
 PLAIT_INLINE void start_send(struct plait_schedule *schedule, struct step *step)
 {
     const struct plait_comm *comm = schedule->comm;
     struct plait_key envelope = plait_envelope_from(comm, step->channel, schedule->tag);
-    struct plait_peer *peer = plait_peer_of(group_for(comm, step), step->rank);
+    struct plait_peer *peer = plait_peer_of(group_for(comm, step->channel), step->rank);
     if (plait_unlikely(!peer))
         keep_fault(schedule, plait_error_last_class());
     else if (!plait_transfer_send_at_once(peer, envelope, &step->transfer.view))
@@ -359,7 +423,8 @@ PLAIT_INLINE bool advance(struct plait_schedule *schedule)
             if (step->action == SEND)
                 start_send(schedule, step);
             else if (step->action <= RECV_THEN_REDUCE)
-                plait_transfer_recv(ready_transfer(schedule, step), group_for(schedule->comm, step),
+                plait_transfer_recv(ready_transfer(schedule, step),
+                                    group_for(schedule->comm, step->channel),
                                     plait_envelope(schedule->comm->context + step->channel,
                                                    step->rank, schedule->tag));
             else
@@ -439,7 +504,14 @@ static PLAIT_NOINLINE void trim_scratch(struct plait_schedule *schedule)
     }
 }
 
-PLAIT_INLINE void destroy(struct plait_schedule *schedule)
+PLAIT_INLINE void keep_spare(struct plait_schedule *schedule)
+{
+    schedule->next_spare = spares;
+    spares = schedule;
+    spare_count++;
+}
+
+static void destroy(struct plait_schedule *schedule)
 {
     if (schedule->holds_views) {
         each_view(schedule, release_view);
@@ -457,10 +529,8 @@ PLAIT_INLINE void destroy(struct plait_schedule *schedule)
     schedule->count = schedule->next = schedule->round_start = 0;
     schedule->has_late_reductions = schedule->holds_views = false;
     schedule->request = NULL;
-    schedule->next_spare = spares;
-    spares = schedule;
-    spare_count++;
     spare_bytes += schedule->chunks ? schedule->chunks->size : 0;
+    keep_spare(schedule);
 }
 
 static bool run_task(struct plait_task *task)
@@ -533,8 +603,9 @@ static PLAIT_NOINLINE int make_request(struct plait_schedule *schedule, enum pla
     return form == PLAIT_FORM_NONBLOCKING ? start(request) : PLAIT_OK;
 }
 
-int plait_schedule_run(struct plait_schedule *schedule, enum plait_form form, int *request)
+static PLAIT_NOINLINE int run_steps(struct plait_schedule *schedule, int *request)
 {
+    enum plait_form form = schedule->form;
     if (plait_unlikely(schedule->broken))
         return give_up(schedule);
     if (form != PLAIT_FORM_BLOCKING)
@@ -548,6 +619,14 @@ int plait_schedule_run(struct plait_schedule *schedule, enum plait_form form, in
     int error = plait_unlikely(schedule->error) ? tell_fault(schedule) : PLAIT_OK;
     destroy(schedule);
     return error;
+}
+
+int plait_schedule_run(struct plait_schedule *schedule, int *request)
+{
+    if (!schedule->at_once || schedule->error || schedule->chunks || spare_count == SPARE_LIMIT)
+        return run_steps(schedule, request);
+    keep_spare(schedule);
+    return PLAIT_OK;
 }
 
 void plait_schedule_stop(void)

@@ -4,7 +4,10 @@
  * Steps start in the order given; local steps finish at once, and a fence waits for every transfer
  * before it. Transfers between two ranks match in order. No step may write to what an unfinished
  * transfer reads or writes, or read what one writes. Adding a step cannot fail: a fault is kept
- * and returned by plait_schedule_run. Views are copied, and held as long as needed. */
+ * and returned by plait_schedule_run. Views are copied, and held as long as needed.
+ *
+ * In the blocking form, leading transfers that can finish at once do so as they are added, which
+ * spares short collectives the bookkeeping. So a buffer must be ready when its step is added. */
 #ifndef PLAIT_COLL_SCHEDULE_H
 #define PLAIT_COLL_SCHEDULE_H
 
@@ -21,7 +24,8 @@ struct plait_schedule;
 
 /* Takes the communicator's next collective tag, so check the arguments first. NULL, with the fault
  * described, if there is no memory. `op` is what the reducing steps apply, or NULL. */
-struct plait_schedule *plait_schedule_begin(struct plait_comm *comm, struct plait_op *op);
+struct plait_schedule *plait_schedule_begin(struct plait_comm *comm, struct plait_op *op,
+                                            enum plait_form form);
 
 /* On an intercommunicator ranks name the remote group, except while `local` is set. */
 void plait_schedule_set_local(struct plait_schedule *schedule, bool local);
@@ -55,7 +59,7 @@ void plait_schedule_call(struct plait_schedule *schedule, int (*function)(void *
 void plait_schedule_fence(struct plait_schedule *schedule);
 
 /* Consumes the schedule. `request` gets a handle, unless the form is blocking. */
-int plait_schedule_run(struct plait_schedule *schedule, enum plait_form form, int *request);
+int plait_schedule_run(struct plait_schedule *schedule, int *request);
 
 /* Frees the memory that is kept for reuse. */
 void plait_schedule_stop(void);

@@ -31,11 +31,11 @@ int plait_context_share(struct plait_comm *comm, uint64_t *context)
         *context = plait_comm_mint_context();
         return plait_coll_bcast(&view, 0, comm, PLAIT_FORM_BLOCKING, NULL);
     }
-    struct plait_schedule *schedule = plait_schedule_begin(comm, NULL);
+    struct plait_schedule *schedule = plait_schedule_begin(comm, NULL, PLAIT_FORM_BLOCKING);
     if (!schedule)
         return PLAIT_ERR_NO_MEM;
     plait_context_add_share(schedule, comm, context);
-    return plait_schedule_run(schedule, PLAIT_FORM_BLOCKING, NULL);
+    return plait_schedule_run(schedule, NULL);
 }
 
 int plait_context_make_comm(struct plait_comm *comm, struct plait_group *group,

@@ -47,14 +47,13 @@ int plait_comm_idup_with_info(struct plait_comm *comm, struct plait_info *info,
     int error = make_copy(comm, info, plait_comm_mint_context(), &copy);
     if (error)
         return error;
-    struct plait_schedule *schedule = plait_schedule_begin(comm, NULL);
+    struct plait_schedule *schedule = plait_schedule_begin(comm, NULL, PLAIT_FORM_NONBLOCKING);
     if (schedule) {
         plait_object_retain(&copy->object);
         plait_context_add_share(schedule, comm, &copy->context);
         plait_schedule_call(schedule, release_copy, &copy->object);
     }
-    error =
-        schedule ? plait_schedule_run(schedule, PLAIT_FORM_NONBLOCKING, request) : PLAIT_ERR_NO_MEM;
+    error = schedule ? plait_schedule_run(schedule, request) : PLAIT_ERR_NO_MEM;
     if (error)
         plait_attribute_delete_all(&copy->object, &copy->attributes);
     return plait_context_deliver(error, copy, newcomm);

@@ -145,7 +145,7 @@ int plait_intercomm_create(struct plait_comm *local_comm, int local_leader,
 /* Learns the context, and `high` as rank 0 of each side gave it: first ours, then theirs. */
 static int agree_on_merge(struct plait_comm *intercomm, int highs[2], uint64_t *context)
 {
-    struct plait_schedule *schedule = plait_schedule_begin(intercomm, NULL);
+    struct plait_schedule *schedule = plait_schedule_begin(intercomm, NULL, PLAIT_FORM_BLOCKING);
     if (!schedule)
         return PLAIT_ERR_NO_MEM;
     struct plait_view both = plait_view_of_bytes(highs, 2 * sizeof *highs);
@@ -157,7 +157,7 @@ static int agree_on_merge(struct plait_comm *intercomm, int highs[2], uint64_t *
     }
     plait_context_add_share(schedule, intercomm, context);
     plait_coll_add_bcast(schedule, &both, 0, intercomm);
-    return plait_schedule_run(schedule, PLAIT_FORM_BLOCKING, NULL);
+    return plait_schedule_run(schedule, NULL);
 }
 
 int plait_intercomm_merge(struct plait_comm *intercomm, int high, struct plait_comm **newintracomm)

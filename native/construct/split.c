@@ -49,12 +49,12 @@ static int gather_wishes(struct plait_comm *comm, const struct wish *own, struct
                                      PLAIT_FORM_BLOCKING, NULL);
     if (error || !comm->is_inter)
         return error;
-    struct plait_schedule *schedule = plait_schedule_begin(comm, NULL);
+    struct plait_schedule *schedule = plait_schedule_begin(comm, NULL, PLAIT_FORM_BLOCKING);
     if (!schedule)
         return PLAIT_ERR_NO_MEM;
     plait_schedule_set_local(schedule, true);
     plait_coll_add_allgather(schedule, &send, &local, comm);
-    return plait_schedule_run(schedule, PLAIT_FORM_BLOCKING, NULL);
+    return plait_schedule_run(schedule, NULL);
 }
 
 static int grant(struct plait_comm *comm, struct wish *wishes, uint64_t color,

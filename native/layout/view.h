@@ -62,15 +62,21 @@ PLAIT_INLINE struct plait_view plait_view_part(const struct plait_view *view, in
 
 int plait_view_check_fully(const struct plait_view *view, const struct plait_view_names *names);
 
+/* True for most valid views, and for no other. */
+PLAIT_INLINE bool plait_view_is_plainly_valid(const struct plait_view *view)
+{
+    int64_t bytes;
+    return view->type && plait_view_is_plain(view) && view->count >= 0 &&
+           (uintptr_t)view->base > (uintptr_t)PLAIT_IN_PLACE &&
+           !__builtin_mul_overflow(view->count, view->type->size, &bytes);
+}
+
 /* Refuses a bad or uncommitted datatype, a negative or overflowing count, a null buffer,
  * MPI_IN_PLACE, and data that lie outside `memory`. Other functions take checked views only. */
 PLAIT_INLINE int plait_view_check(const struct plait_view *view,
                                   const struct plait_view_names *names)
 {
-    int64_t bytes;
-    if (plait_likely(view->type && plait_view_is_plain(view) && view->count >= 0 &&
-                     (uintptr_t)view->base > (uintptr_t)PLAIT_IN_PLACE &&
-                     !__builtin_mul_overflow(view->count, view->type->size, &bytes)))
+    if (plait_likely(plait_view_is_plainly_valid(view)))
         return PLAIT_OK;
     return plait_view_check_fully(view, names);
 }

@@ -126,10 +126,10 @@ int plait_request_get_status(int request, int *flag, struct plait_status *status
 
 /* ---- Any or some ---- */
 
-PLAIT_INLINE int conclude_at(struct plait_ints requests, int index, enum disposal disposal,
-                             struct plait_status *status)
+/* `request` is what active_at gives for `index`. */
+PLAIT_INLINE int conclude_item(struct plait_request *request, struct plait_ints requests, int index,
+                               enum disposal disposal, struct plait_status *status)
 {
-    struct plait_request *request = active_at(requests, index);
     if (!request) {
         set_empty(status);
         return PLAIT_OK;
@@ -183,7 +183,9 @@ static int complete_any(int count, struct plait_ints requests, enum patience pat
     *index = found >= 0 ? found : PLAIT_UNDEFINED;
     if (found == PLAIT_UNDEFINED)
         set_empty(status);
-    return found >= 0 ? conclude_at(requests, found, disposal, status) : PLAIT_OK;
+    if (found < 0)
+        return PLAIT_OK;
+    return conclude_item(active_at(requests, found), requests, found, disposal, status);
 }
 
 /* The error fields are written only if some request failed, and then all of them. */
@@ -212,10 +214,11 @@ static int complete_some(int count, struct plait_ints requests, enum patience pa
     plait_progress_poll(); /* so that one busy peer does not hide the others */
     int first = await_any(count, requests, patience), reported = 0;
     for (int i = first; i >= 0 && i < count; i++) {
-        const struct plait_request *request = active_at(requests, i);
+        struct plait_request *request = active_at(requests, i);
         if (!request || !is_done(request))
             continue;
-        int error = conclude_at(requests, i, disposal, statuses ? &statuses[reported] : NULL);
+        int error =
+            conclude_item(request, requests, i, disposal, statuses ? &statuses[reported] : NULL);
         if (error || outcome)
             outcome = note_error(outcome, error, i, statuses, reported);
         indices[reported++] = i;
@@ -263,29 +266,67 @@ int plait_request_get_status_some(int incount, struct plait_ints requests, int *
 
 /* ---- All ---- */
 
+static PLAIT_NOINLINE void await_item(struct plait_request *request, bool is_last)
+{
+    request->transfer.awaited = is_last;
+    for (struct plait_waiter waiter = {0}; !is_done(request);)
+        plait_progress_wait(&waiter);
+}
+
 /* Concludes each request as soon as it is done, while the later ones are still on their way. */
-PLAIT_INLINE int conclude_all(int count, struct plait_ints requests, enum disposal disposal,
-                              struct plait_status *statuses)
+static int conclude_all(int first, int count, struct plait_ints requests, enum disposal disposal,
+                        struct plait_status *statuses)
 {
     int outcome = PLAIT_OK;
-    for (int i = 0; i < count; i++) {
+    for (int i = first; i < count; i++) {
         struct plait_request *request = active_at(requests, i);
-        if (request && !is_done(request)) {
-            request->transfer.awaited = i == count - 1;
-            for (struct plait_waiter waiter = {0}; !is_done(request);)
-                plait_progress_wait(&waiter);
-        }
-        int error = conclude_at(requests, i, disposal, statuses ? &statuses[i] : NULL);
+        if (request && !is_done(request))
+            await_item(request, i == count - 1);
+        int error = conclude_item(request, requests, i, disposal, statuses ? &statuses[i] : NULL);
         if (plait_unlikely(error || outcome))
             outcome = note_error(outcome, error, i, statuses, i);
     }
     return outcome;
 }
 
-int plait_request_waitall(int count, struct plait_ints requests, struct plait_status *statuses)
+/* Retires the leading requests that are plain sends and receives and end well; gives their number.
+ * It does what conclude_all would, in a third of the instructions. */
+PLAIT_INLINE int retire_plain(int count, struct plait_ints requests, struct plait_status *statuses)
+{
+    int i = 0;
+    for (; i < count; i++) {
+        struct plait_request *request = find(plait_ints_at(requests, i));
+        bool shared = request == &plait_request_sent;
+        if (plait_unlikely(!request || (!shared && !request->class->is_plain)))
+            break;
+        if (plait_unlikely(!is_done(request)))
+            await_item(request, i == count - 1);
+        if (plait_unlikely(request->transfer.error))
+            break;
+        if (statuses)
+            plait_transfer_report(&request->transfer, &statuses[i]);
+        if (!shared)
+            plait_request_destroy_plain(request);
+        plait_ints_set(requests, i, PLAIT_REQUEST_NULL);
+    }
+    return i;
+}
+
+PLAIT_INLINE int wait_all(int count, struct plait_ints requests, struct plait_status *statuses)
 {
     int error = check_array(count, requests);
-    return error ? error : conclude_all(count, requests, RETIRE, statuses);
+    if (error)
+        return error;
+    int retired = retire_plain(count, requests, statuses);
+    return retired == count ? PLAIT_OK : conclude_all(retired, count, requests, RETIRE, statuses);
+}
+
+int plait_request_waitall(int count, struct plait_ints requests, struct plait_status *statuses)
+{
+    /* A copy of the loops for each width, so that neither tests it. */
+    if (requests.width == sizeof(int64_t))
+        return wait_all(count, (struct plait_ints){requests.data, sizeof(int64_t)}, statuses);
+    return wait_all(count, (struct plait_ints){requests.data, sizeof(int32_t)}, statuses);
 }
 
 static bool all_done(int count, struct plait_ints requests)
@@ -307,7 +348,7 @@ static int test_all(int count, struct plait_ints requests, enum disposal disposa
     if (!all_done(count, requests))
         plait_progress_test();
     *flag = all_done(count, requests);
-    return *flag ? conclude_all(count, requests, disposal, statuses) : PLAIT_OK;
+    return *flag ? conclude_all(0, count, requests, disposal, statuses) : PLAIT_OK;
 }
 
 int plait_request_testall(int count, struct plait_ints requests, int *flag,

@@ -43,7 +43,7 @@ static void fail_list(struct plait_list *transfers, struct plait_peer *peer)
         struct plait_list *link = transfers->next;
         plait_list_remove(link);
         ended++;
-        plait_transfer_fail(plait_container_of(link, struct plait_transfer, entry.link), peer);
+        plait_transfer_fail(plait_transfer_at(link), peer);
     }
 }
 
@@ -67,6 +67,7 @@ static bool end_transfers(struct plait_task *task)
     fail_list(&peer->sends, peer);
     fail_list(&peer->streams, peer);
     fail_list(&peer->waiting, peer);
+    plait_match_hash_fresh();
     plait_table_each(&plait_matching.posted, fail_if_from, peer);
     /* A send that counts as done may be lost, and its receiver would wait for ever. */
     if (ended == before) {

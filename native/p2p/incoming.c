@@ -4,19 +4,11 @@
 
 int64_t plait_credit_batch;
 
-static PLAIT_NOINLINE void return_credit(struct plait_peer *peer)
+void plait_protocol_return_credit(struct plait_peer *peer)
 {
     int64_t owed = peer->owed;
     peer->owed = 0;
     plait_protocol_note(peer, PLAIT_ID_CREDIT, (struct plait_key){0, 0}, (uint64_t)owed);
-}
-
-/* An eager message has met its receive. */
-PLAIT_INLINE void owe(struct plait_peer *peer, int64_t bytes)
-{
-    peer->owed += bytes + PLAIT_ENVELOPE_COST;
-    if (plait_unlikely(peer->owed >= plait_credit_batch))
-        return_credit(peer);
 }
 
 /* Puts a piece of the message in its place, as far as there is room. */
@@ -82,7 +74,7 @@ static bool expect_rest(struct plait_transfer *transfer, struct plait_peer *peer
     } else {
         peer->filling_transfer = transfer;
         peer->filling_message = NULL;
-        owe(peer, offer.bytes);
+        plait_protocol_owe(peer, offer.bytes);
     }
     transfer->stage = PLAIT_STAGE_RECEIVING;
     plait_list_append(&peer->waiting, &transfer->entry.link);
@@ -94,12 +86,12 @@ PLAIT_INLINE bool take_whole(struct plait_transfer *transfer, struct plait_peer 
 {
     transfer->total = size;
     store(transfer, 0, data, size);
-    owe(peer, size);
+    plait_protocol_owe(peer, size);
     return plait_transfer_finish(transfer);
 }
 
-static PLAIT_NOINLINE bool keep_whole(struct plait_peer *peer, struct plait_key envelope,
-                                      const void *payload, size_t size)
+static bool keep_whole(struct plait_peer *peer, struct plait_key envelope, const void *payload,
+                       size_t size)
 {
     struct plait_message *message =
         plait_message_file(peer, envelope, (struct plait_offer){.bytes = (int64_t)size});
@@ -108,13 +100,33 @@ static PLAIT_NOINLINE bool keep_whole(struct plait_peer *peer, struct plait_key 
     return false;
 }
 
+static PLAIT_NOINLINE bool deliver_whole(struct plait_peer *peer, struct plait_key envelope,
+                                         const void *payload, size_t size)
+{
+    struct plait_transfer *transfer = plait_match_take_receive(envelope);
+    if (!transfer)
+        return keep_whole(peer, envelope, payload, size);
+    return take_whole(transfer, peer, payload, (int64_t)size);
+}
+
+/* The commonest case is set apart, and calls nothing, so that it saves no registers. */
 bool plait_on_whole(struct plait_peer *peer, struct plait_key header, const void *payload,
                     size_t size)
 {
-    struct plait_transfer *transfer = plait_match_take_receive(header);
-    if (plait_unlikely(!transfer))
-        return keep_whole(peer, header, payload, size);
-    return take_whole(transfer, peer, payload, (int64_t)size);
+    if (plait_unlikely(plait_list_is_empty(&plait_matching.fresh) || plait_matching.posted.count))
+        return deliver_whole(peer, header, payload, size);
+    struct plait_transfer *transfer = plait_transfer_at(plait_matching.fresh.next);
+    int64_t owed = peer->owed + (int64_t)size + PLAIT_ENVELOPE_COST;
+    if (plait_unlikely(!plait_key_equal(transfer->entry.key, header) ||
+                       (int64_t)size > transfer->short_room || owed >= plait_credit_batch ||
+                       plait_progress.sleepers))
+        return deliver_whole(peer, header, payload, size);
+    peer->owed = owed;
+    plait_list_remove(&transfer->entry.link);
+    transfer->total = (int64_t)size;
+    plait_copy_short(transfer->view.base, payload, size);
+    transfer->stage = PLAIT_STAGE_DONE;
+    return transfer->finished ? transfer->finished(transfer) : transfer->awaited;
 }
 
 bool plait_on_offer(struct plait_peer *peer, struct plait_key header, const void *payload,
@@ -227,7 +239,7 @@ void plait_transfer_recv(struct plait_transfer *transfer, struct plait_group *gr
     transfer->group = group;
     if (plait_unlikely(plait_matching.some_peer_failed) && fail_if_source_has(transfer))
         return;
-    plait_match_post(transfer);
+    plait_match_post(transfer, plait_view_is_plain(&transfer->view) && !transfer->reduction);
 }
 
 void plait_transfer_cancel_recv(struct plait_transfer *transfer)

@@ -22,11 +22,36 @@ static struct plait_key key_for(struct plait_key envelope, unsigned pattern)
                           pattern & PLAIT_PATTERN_ANY_TAG ? PLAIT_ANY_TAG : tag);
 }
 
-struct plait_transfer *plait_match_find_among_wildcards(struct plait_key envelope)
+static unsigned pattern_of(struct plait_key wanted)
+{
+    return (plait_envelope_source(wanted) < 0 ? PLAIT_PATTERN_ANY_SOURCE : 0) |
+           (plait_envelope_tag(wanted) < 0 ? PLAIT_PATTERN_ANY_TAG : 0);
+}
+
+void plait_match_hash_fresh(void)
+{
+    plait_list_each (link, &plait_matching.fresh) {
+        struct plait_transfer *transfer = plait_transfer_at(link);
+        transfer->order = plait_matching.next_order++;
+        plait_matching.posted_by_pattern[pattern_of(transfer->entry.key)]++;
+        plait_table_add(&plait_matching.posted, &transfer->entry);
+    }
+    plait_list_init(&plait_matching.fresh);
+}
+
+void plait_match_unpost(struct plait_transfer *transfer)
+{
+    if (!plait_list_is_empty(&plait_matching.fresh))
+        plait_match_hash_fresh();
+    plait_matching.posted_by_pattern[pattern_of(transfer->entry.key)]--;
+    plait_table_remove(&plait_matching.posted, &transfer->entry);
+}
+
+static struct plait_transfer *find_hashed(struct plait_key envelope)
 {
     struct plait_transfer *oldest = NULL;
     for (unsigned pattern = 0; pattern < PLAIT_PATTERN_COUNT; pattern++) {
-        if (pattern != PLAIT_PATTERN_EXACT && !plait_matching.posted_by_pattern[pattern])
+        if (!plait_matching.posted_by_pattern[pattern])
             continue;
         struct plait_entry *entry =
             plait_table_find(&plait_matching.posted, key_for(envelope, pattern));
@@ -37,6 +62,31 @@ struct plait_transfer *plait_match_find_among_wildcards(struct plait_key envelop
             oldest = found;
     }
     return oldest;
+}
+
+static struct plait_transfer *take_first_fresh(struct plait_key envelope)
+{
+    if (plait_matching.posted.count || plait_list_is_empty(&plait_matching.fresh))
+        return NULL;
+    struct plait_transfer *first = plait_transfer_at(plait_matching.fresh.next);
+    if (!plait_key_equal(first->entry.key, key_for(envelope, pattern_of(first->entry.key))))
+        return NULL;
+    plait_list_remove(&first->entry.link);
+    return first;
+}
+
+struct plait_transfer *plait_match_take_receive(struct plait_key envelope)
+{
+    struct plait_transfer *transfer = take_first_fresh(envelope);
+    if (!transfer) {
+        plait_match_hash_fresh();
+        transfer = find_hashed(envelope);
+        if (!transfer)
+            return NULL;
+        plait_match_unpost(transfer);
+    }
+    transfer->entry.key = envelope;
+    return transfer;
 }
 
 static void file_under(struct plait_message *message, unsigned pattern)
@@ -57,7 +107,7 @@ static struct plait_message *message_of(struct plait_entry *entry, unsigned patt
 
 struct plait_message *plait_match_find_unexpected(struct plait_key wanted)
 {
-    unsigned pattern = plait_match_pattern(wanted);
+    unsigned pattern = pattern_of(wanted);
     if (plait_unlikely(!(plait_matching.patterns & 1U << pattern))) {
         plait_matching.patterns |= 1U << pattern;
         plait_list_each (link, &plait_matching.arrivals)
@@ -143,6 +193,7 @@ void plait_message_free(struct plait_message *message)
 int plait_match_start(void)
 {
     plait_matching = (struct plait_matching){.patterns = 1U << PLAIT_PATTERN_EXACT};
+    plait_list_init(&plait_matching.fresh);
     plait_list_init(&plait_matching.arrivals);
     int error = plait_table_create(&plait_matching.posted);
     return error ? error : plait_table_create(&plait_matching.unexpected);

@@ -1,8 +1,11 @@
 /* Posted receives and unexpected messages, each hashed by envelope. A wildcard is part of the key,
- * so a message looks under at most four keys, and only under those of patterns that are in use. */
+ * so a message looks under at most four keys, and only under those of patterns that are in use.
+ * Messages mostly come in the order of their receives, so those wait in a plain queue, and are
+ * hashed only when a message does not fit the first. */
 #ifndef PLAIT_P2P_MATCH_H
 #define PLAIT_P2P_MATCH_H
 
+#include "base/copy.h"
 #include "p2p/transfer.h"
 
 enum {
@@ -26,9 +29,10 @@ struct plait_message {
 };
 
 struct plait_matching {
+    struct plait_list
+        fresh; /* posted receives that are not hashed; all are younger than `posted` */
     struct plait_table posted, unexpected;
-    size_t wildcards;                              /* posted receives that have one */
-    size_t posted_by_pattern[PLAIT_PATTERN_COUNT]; /* of those */
+    size_t posted_by_pattern[PLAIT_PATTERN_COUNT];
     uint64_t next_order;
     bool some_peer_failed;
     struct plait_list arrivals;
@@ -52,22 +56,18 @@ struct plait_message *plait_message_find_announced(const struct plait_peer *peer
                                                    struct plait_key envelope, uint64_t token);
 
 struct plait_message *plait_match_find_unexpected(struct plait_key wanted);
-struct plait_transfer *plait_match_find_among_wildcards(struct plait_key envelope);
+
+/* Takes the oldest posted receive that fits a message, and gives it the message's envelope. */
+struct plait_transfer *plait_match_take_receive(struct plait_key envelope);
+
+void plait_match_unpost(struct plait_transfer *transfer);
+
+/* Moves all fresh receives into `posted`. */
+void plait_match_hash_fresh(void);
 
 PLAIT_INLINE struct plait_key plait_message_envelope(const struct plait_message *message)
 {
     return message->entries[PLAIT_PATTERN_EXACT].key;
-}
-
-PLAIT_INLINE unsigned plait_match_pattern(struct plait_key wanted)
-{
-    return (plait_envelope_source(wanted) < 0 ? PLAIT_PATTERN_ANY_SOURCE : 0) |
-           (plait_envelope_tag(wanted) < 0 ? PLAIT_PATTERN_ANY_TAG : 0);
-}
-
-PLAIT_INLINE bool plait_match_has_wildcard(struct plait_key wanted)
-{
-    return wanted.low & (UINT64_C(1) << 63 | UINT64_C(1) << 31);
 }
 
 /* The oldest unexpected message that a receive would take, or NULL. */
@@ -76,42 +76,19 @@ PLAIT_INLINE struct plait_message *plait_match_message(struct plait_key wanted)
     return plait_matching.unexpected.count ? plait_match_find_unexpected(wanted) : NULL;
 }
 
-PLAIT_INLINE void plait_match_post(struct plait_transfer *transfer)
+/* `copies` says that its view is plain, and that it does not reduce. */
+PLAIT_INLINE void plait_match_post(struct plait_transfer *transfer, bool copies)
 {
+    int64_t room =
+        transfer->room < PLAIT_SHORT_COPY_LIMIT ? transfer->room : PLAIT_SHORT_COPY_LIMIT;
+    transfer->short_room = copies ? room : -1;
     transfer->stage = PLAIT_STAGE_POSTED;
-    transfer->order = plait_matching.next_order++;
-    if (plait_unlikely(plait_match_has_wildcard(transfer->entry.key))) {
-        plait_matching.wildcards++;
-        plait_matching.posted_by_pattern[plait_match_pattern(transfer->entry.key)]++;
-    }
-    plait_table_add(&plait_matching.posted, &transfer->entry);
+    plait_list_append(&plait_matching.fresh, &transfer->entry.link);
 }
 
-PLAIT_INLINE void plait_match_unpost(struct plait_transfer *transfer)
+PLAIT_INLINE bool plait_match_has_receives(void)
 {
-    if (plait_match_has_wildcard(transfer->entry.key)) {
-        plait_matching.wildcards--;
-        plait_matching.posted_by_pattern[plait_match_pattern(transfer->entry.key)]--;
-    }
-    plait_table_remove(&plait_matching.posted, &transfer->entry);
-}
-
-/* Takes the oldest posted receive that fits a message, and gives it the message's envelope. */
-PLAIT_INLINE struct plait_transfer *plait_match_take_receive(struct plait_key envelope)
-{
-    if (plait_unlikely(plait_matching.wildcards)) {
-        struct plait_transfer *transfer = plait_match_find_among_wildcards(envelope);
-        if (transfer) {
-            plait_match_unpost(transfer);
-            transfer->entry.key = envelope;
-        }
-        return transfer;
-    }
-    struct plait_entry *entry = plait_table_find(&plait_matching.posted, envelope);
-    if (plait_unlikely(!entry))
-        return NULL;
-    plait_table_remove(&plait_matching.posted, entry);
-    return plait_container_of(entry, struct plait_transfer, entry);
+    return plait_matching.posted.count || !plait_list_is_empty(&plait_matching.fresh);
 }
 
 #endif

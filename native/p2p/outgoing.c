@@ -7,7 +7,7 @@
 
 /* A message is cut into about this many fragments, so that the receiver unpacks one while the
  * sender packs the next. */
-enum { FRAGMENTS = 16, FRAGMENT_UNIT = 256 };
+enum { FRAGMENTS = 8, FRAGMENT_UNIT = 256 };
 
 struct note {
     struct plait_list link;
@@ -15,11 +15,6 @@ struct note {
     struct plait_key header;
     uint64_t word;
 };
-
-static struct plait_transfer *transfer_at(struct plait_list *link)
-{
-    return plait_container_of(link, struct plait_transfer, entry.link);
-}
 
 static uint64_t word_of(const void *payload)
 {
@@ -132,7 +127,7 @@ static bool push_notes(struct plait_peer *peer, bool *busy)
 static bool push_sends(struct plait_peer *peer, bool *busy)
 {
     while (!plait_list_is_empty(&peer->sends)) {
-        struct plait_transfer *transfer = transfer_at(peer->sends.next);
+        struct plait_transfer *transfer = plait_transfer_at(peer->sends.next);
         if (transfer->stage == PLAIT_STAGE_QUEUED) {
             if (!send_envelope(transfer))
                 return false;
@@ -168,7 +163,7 @@ static bool lend_data(struct plait_transfer *transfer, const char *run, bool *bu
 static bool push_streams(struct plait_peer *peer, bool *busy)
 {
     while (!plait_list_is_empty(&peer->streams)) {
-        struct plait_transfer *transfer = transfer_at(peer->streams.next);
+        struct plait_transfer *transfer = plait_transfer_at(peer->streams.next);
         const char *run = peer->transport->lend ? plait_view_run(&transfer->view) : NULL;
         if (!(run ? lend_data(transfer, run, busy) : send_data(transfer, PLAIT_ID_DATA, busy)))
             return false;

@@ -16,7 +16,7 @@
 #include "base/param.h"
 
 enum {
-    SPINS = 512,     /* a microsecond or two: longer than a reply takes */
+    SPINS = 64,      /* a microsecond or two: longer than a reply takes */
     SPIN_NS = 20000, /* after this the peer may be waiting for this very processor */
     FIRST_SLEEP_MS = 1,
     LONG_SLEEP_MS = 1000,

@@ -26,7 +26,8 @@ struct plait_waiter {
 struct plait_progress {
     bool (*poll)(void); /* of the one open transport, or of them all */
     struct plait_list tasks;
-    unsigned spins; /* polls before a waiter first looks up */
+    unsigned spins;     /* polls before a waiter first looks up */
+    unsigned shortcuts; /* receives that tried to do without a poll */
     int sleepers;
 };
 
@@ -75,6 +76,8 @@ PLAIT_INLINE void plait_progress_wait(struct plait_waiter *waiter)
         waiter->idle_polls = 0;
     else if (plait_unlikely(++waiter->idle_polls > plait_progress.spins))
         plait_progress_idle(waiter);
+    else
+        plait_relax();
 }
 
 /* One round, for a test or a probe. */

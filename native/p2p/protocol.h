@@ -52,6 +52,16 @@ PLAIT_INLINE int plait_envelope_tag(struct plait_key envelope)
 void plait_protocol_note(struct plait_peer *peer, enum plait_protocol_id id,
                          struct plait_key header, uint64_t word);
 
+void plait_protocol_return_credit(struct plait_peer *peer);
+
+/* An eager message has met its receive. */
+PLAIT_INLINE void plait_protocol_owe(struct plait_peer *peer, int64_t bytes)
+{
+    peer->owed += bytes + PLAIT_ENVELOPE_COST;
+    if (plait_unlikely(peer->owed >= plait_credit_batch))
+        plait_protocol_return_credit(peer);
+}
+
 /* The task that empties a peer's queues. */
 bool plait_protocol_push(struct plait_task *task);
 

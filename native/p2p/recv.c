@@ -7,9 +7,9 @@
 #include "p2p/request.h"
 #include "p2p/start.h"
 
-PLAIT_INLINE int recv_and_wait(const struct plait_view *view, int source, int tag,
-                               struct plait_comm *comm, enum plait_channel channel,
-                               struct plait_status *status)
+static PLAIT_NOINLINE int recv_and_wait(const struct plait_view *view, int source, int tag,
+                                        struct plait_comm *comm, enum plait_channel channel,
+                                        struct plait_status *status)
 {
     struct plait_transfer transfer;
     plait_transfer_init(&transfer, view);
@@ -21,7 +21,9 @@ int plait_p2p_recv(const struct plait_view *view, int source, int tag, struct pl
                    struct plait_status *status)
 {
     int error = plait_p2p_check_recv(view, source, tag, comm, &plait_p2p_plain_names);
-    return error ? error : recv_and_wait(view, source, tag, comm, PLAIT_CHANNEL_USER, status);
+    if (error || plait_recv_view_at_once(view, source, tag, comm, status))
+        return error;
+    return recv_and_wait(view, source, tag, comm, PLAIT_CHANNEL_USER, status);
 }
 
 int plait_p2p_recv_on(enum plait_channel channel, const struct plait_view *view, int source,
@@ -43,12 +45,13 @@ static int cancel(struct plait_request *request)
     return PLAIT_OK;
 }
 
-static const struct plait_request_class nonblocking = {.noun = "a receive", .cancel = cancel};
+static const struct plait_request_class nonblocking = {
+    .noun = "a receive", .cancel = cancel, .is_plain = true};
 static const struct plait_request_class persistent = {
     .noun = "a persistent receive", .start = start, .cancel = cancel};
 
-int plait_p2p_irecv(const struct plait_view *view, int source, int tag, struct plait_comm *comm,
-                    int *handle)
+static PLAIT_NOINLINE int check_and_start(const struct plait_view *view, int source, int tag,
+                                          struct plait_comm *comm, int *handle)
 {
     int error = plait_p2p_check_recv(view, source, tag, comm, &plait_p2p_plain_names);
     if (error)
@@ -58,6 +61,33 @@ int plait_p2p_irecv(const struct plait_view *view, int source, int tag, struct p
         return PLAIT_ERR_NO_MEM;
     *handle = request->object.index;
     plait_start_recv(&request->transfer, source, tag, comm, PLAIT_CHANNEL_USER);
+    return PLAIT_OK;
+}
+
+int plait_p2p_irecv(const struct plait_view *given, int source, int tag, struct plait_comm *comm,
+                    int *handle)
+{
+    /* The commonest case is set apart: all its loads, then a run of stores, and no call. */
+    struct plait_request *request = plait_spare_requests;
+    if (plait_unlikely(!plait_p2p_is_rank(source, comm) || tag < 0 ||
+                       !plait_view_is_plainly_valid(given) || !request ||
+                       plait_matching.unexpected.count || plait_matching.some_peer_failed))
+        return check_and_start(given, source, tag, comm, handle);
+    const struct plait_view view = {given->base, given->count, given->type, NULL};
+    int64_t room = plait_view_bytes(&view);
+    struct plait_key wanted = plait_envelope(comm->context + PLAIT_CHANNEL_USER, source, tag);
+    struct plait_group *group = comm->peers;
+    int index = request->object.index;
+
+    plait_request_claim(request, &nonblocking, comm);
+    plait_view_retain(&view);
+    struct plait_transfer *transfer = &request->transfer;
+    transfer->view = view;
+    plait_transfer_prepare(transfer, room);
+    transfer->entry.key = wanted;
+    transfer->group = group;
+    plait_match_post(transfer, true);
+    *handle = index;
     return PLAIT_OK;
 }
 
@@ -144,12 +174,13 @@ int plait_p2p_improbe(int source, int tag, struct plait_comm *comm, int *flag, i
 
 int plait_p2p_imrecv(const struct plait_view *view, int *handle, int *out)
 {
+    static const struct plait_request_class matched = {.noun = "a matched receive"};
     struct plait_message *message = plait_object_find(*handle, PLAIT_KIND_MESSAGE);
     if (!message && *handle != PLAIT_MESSAGE_NO_PROC)
         return plait_object_refuse(*handle, PLAIT_KIND_MESSAGE, "message");
     struct plait_comm *comm = message ? message->comm : NULL;
     int error = plait_view_check(view, &plait_p2p_plain_names.view);
-    struct plait_request *request = error ? NULL : plait_request_create(&nonblocking, comm, view);
+    struct plait_request *request = error ? NULL : plait_request_create(&matched, comm, view);
     if (!request) {
         if (comm)
             plait_object_blame(&comm->object);

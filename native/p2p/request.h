@@ -15,7 +15,8 @@ struct plait_request_class {
     int (*cancel)(struct plait_request *request); /* of an active request */
     int (*report)(struct plait_request *request, struct plait_status *status);
     int (*release)(struct plait_request *request); /* frees `state` */
-    bool must_complete;                            /* it may not be freed while active */
+    bool is_plain;      /* one transfer on a communicator, with no `start`, `report` or `release` */
+    bool must_complete; /* it may not be freed while active */
 };
 
 struct plait_request {
@@ -47,6 +48,20 @@ int plait_request_persist(const struct plait_request_class *class, const struct 
 /* Destroys a request as soon as its transfer is done. */
 int plait_request_abandon(struct plait_request *request);
 
+/* Takes the first spare request into use. Its transfer is left to the caller. */
+PLAIT_INLINE void plait_request_claim(struct plait_request *request,
+                                      const struct plait_request_class *class,
+                                      struct plait_comm *comm)
+{
+    plait_spare_requests = request->next_spare;
+    if (comm)
+        plait_object_retain(&comm->object);
+    request->object.kind = PLAIT_KIND_REQUEST;
+    request->class = class;
+    request->comm = comm;
+    request->active = !class->start;
+}
+
 /* NULL, with the fault described, if there is no memory. `view` and `comm` may be NULL. */
 PLAIT_INLINE struct plait_request *plait_request_create(const struct plait_request_class *class,
                                                         struct plait_comm *comm,
@@ -57,37 +72,41 @@ PLAIT_INLINE struct plait_request *plait_request_create(const struct plait_reque
         request = plait_requests_grow();
     if (plait_unlikely(!request))
         return NULL;
-    plait_spare_requests = request->next_spare;
-    request->object.kind = PLAIT_KIND_REQUEST;
-    request->class = class;
-    request->comm = comm;
-    request->active = !class->start;
-    if (comm)
-        plait_object_retain(&comm->object);
+    plait_request_claim(request, class, comm);
     if (view) {
         plait_transfer_init(&request->transfer, view);
         plait_view_retain(view);
         return request;
     }
     request->transfer.view.type = NULL;
-    request->transfer.room = 0;
-    request->transfer.finished = NULL;
-    plait_transfer_reset(&request->transfer);
+    plait_transfer_prepare(&request->transfer, 0);
     plait_transfer_set_empty(&request->transfer, PLAIT_ANY_SOURCE);
     return request;
+}
+
+PLAIT_INLINE void plait_request_make_spare(struct plait_request *request)
+{
+    request->object.kind = PLAIT_KIND_NONE;
+    request->next_spare = plait_spare_requests;
+    plait_spare_requests = request;
+}
+
+PLAIT_INLINE void plait_request_destroy_plain(struct plait_request *request)
+{
+    plait_view_release(&request->transfer.view);
+    plait_object_release(&request->comm->object);
+    plait_request_make_spare(request);
 }
 
 /* Returns what the class's `release` does. */
 PLAIT_INLINE int plait_request_destroy(struct plait_request *request)
 {
     int error = request->class->release ? request->class->release(request) : PLAIT_OK;
-    request->object.kind = PLAIT_KIND_NONE;
     if (request->transfer.view.type)
         plait_view_release(&request->transfer.view);
     if (request->comm)
         plait_object_release(&request->comm->object);
-    request->next_spare = plait_spare_requests;
-    plait_spare_requests = request;
+    plait_request_make_spare(request);
     return error;
 }
 

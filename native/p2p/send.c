@@ -81,7 +81,8 @@ static int cancel(struct plait_request *request)
     return PLAIT_OK;
 }
 
-static const struct plait_request_class nonblocking = {.noun = "a send", .cancel = cancel};
+static const struct plait_request_class nonblocking = {
+    .noun = "a send", .cancel = cancel, .is_plain = true};
 static const struct plait_request_class persistent[] = {
     [STANDARD] = {.noun = "a persistent send", .start = start_standard, .cancel = cancel},
     [SYNCHRONOUS] = {.noun = "a persistent send", .start = start_synchronous, .cancel = cancel},

@@ -30,6 +30,8 @@ int plait_p2p_sendrecv(const struct plait_view *send, int dest, int sendtag,
 
     struct plait_transfer out, in;
     bool sent = plait_send_at_once(send, dest, sendtag, comm, PLAIT_CHANNEL_USER);
+    if (sent && plait_recv_view_at_once(recv, source, recvtag, comm, status))
+        return PLAIT_OK;
     if (!sent) {
         plait_transfer_init(&out, send);
         error = plait_start_send(&out, dest, sendtag, comm, PLAIT_CHANNEL_USER);

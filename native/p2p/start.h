@@ -3,7 +3,7 @@
 #define PLAIT_P2P_START_H
 
 #include "comm/comm.h"
-#include "p2p/transfer.h"
+#include "p2p/match.h"
 
 PLAIT_INLINE struct plait_key plait_envelope_from(const struct plait_comm *comm,
                                                   enum plait_channel channel, int tag)
@@ -18,6 +18,39 @@ PLAIT_INLINE bool plait_send_at_once(const struct plait_view *view, int dest, in
     struct plait_peer *peer = plait_likely(dest >= 0) ? plait_peer_known(comm->peers, dest) : NULL;
     return plait_likely(peer) &&
            plait_transfer_send_at_once(peer, plait_envelope_from(comm, channel, tag), view);
+}
+
+/* Receives a short message straight from its transport, if this receive is the only one, the
+ * message is the peer's next and it comes at once. Gives its size, or else -1. */
+PLAIT_INLINE int64_t plait_recv_at_once(const struct plait_group *group, int source,
+                                        struct plait_key wanted, void *buffer, int64_t room)
+{
+    /* Now and then it declines, so that a loop of such receives serves the other peers too. */
+    struct plait_peer *peer = plait_peer_known(group, source);
+    if (plait_unlikely(!peer || !peer->transport->take || !plait_progress.spins ||
+                       ++plait_progress.shortcuts % 64 == 0 || plait_match_has_receives() ||
+                       !plait_list_is_empty(&plait_progress.tasks) || plait_match_message(wanted)))
+        return -1;
+    int64_t bytes =
+        peer->transport->take(peer->endpoint, PLAIT_ID_WHOLE, wanted, buffer, (size_t)room);
+    if (plait_likely(bytes >= 0))
+        plait_protocol_owe(peer, bytes);
+    return bytes;
+}
+
+/* The same for a program's blocking receive. Says whether it is done. */
+PLAIT_INLINE bool plait_recv_view_at_once(const struct plait_view *view, int source, int tag,
+                                          const struct plait_comm *comm,
+                                          struct plait_status *status)
+{
+    if ((source | tag) < 0 || !plait_view_is_plain(view))
+        return false;
+    struct plait_key wanted = plait_envelope(comm->context + PLAIT_CHANNEL_USER, source, tag);
+    int64_t bytes =
+        plait_recv_at_once(comm->peers, source, wanted, view->base, plait_view_bytes(view));
+    if (bytes >= 0)
+        plait_status_fill(status, wanted, bytes, false);
+    return bytes >= 0;
 }
 
 /* On an error the transfer has not started. */

@@ -40,6 +40,7 @@ struct plait_transfer {
     bool cancelled, synchronous;
 
     /* Valid only in some stages. */
+    int64_t short_room; /* of a posted receive: what can be stored by a short copy, or -1 */
     int64_t moved, to_move;
     uint64_t order;            /* among posted receives */
     uint64_t token;            /* the other side's */
@@ -57,6 +58,11 @@ PLAIT_INLINE void plait_view_assign(struct plait_view *to, const struct plait_vi
     to->memory = source->memory;
 }
 
+PLAIT_INLINE struct plait_transfer *plait_transfer_at(struct plait_list *link)
+{
+    return plait_container_of(link, struct plait_transfer, entry.link);
+}
+
 /* Readies a transfer, whose view and callbacks are set, to be started once more. */
 PLAIT_INLINE void plait_transfer_reset(struct plait_transfer *transfer)
 {
@@ -65,14 +71,20 @@ PLAIT_INLINE void plait_transfer_reset(struct plait_transfer *transfer)
     transfer->awaited = transfer->cancelled = transfer->synchronous = false;
 }
 
-PLAIT_INLINE void plait_transfer_init(struct plait_transfer *transfer,
-                                      const struct plait_view *view)
+/* Readies a new transfer, whose view is set and has `room` bytes. */
+PLAIT_INLINE void plait_transfer_prepare(struct plait_transfer *transfer, int64_t room)
 {
-    plait_view_assign(&transfer->view, view);
-    transfer->room = plait_view_bytes(view);
+    transfer->room = room;
     transfer->finished = NULL;
     transfer->reduction = NULL;
     plait_transfer_reset(transfer);
+}
+
+PLAIT_INLINE void plait_transfer_init(struct plait_transfer *transfer,
+                                      const struct plait_view *view)
+{
+    plait_transfer_prepare(transfer, plait_view_bytes(view));
+    plait_view_assign(&transfer->view, view);
 }
 
 PLAIT_INLINE bool plait_transfer_is_done(const struct plait_transfer *transfer)

@@ -97,6 +97,12 @@ struct plait_transport {
     size_t (*lend)(struct plait_endpoint *endpoint, unsigned id, struct plait_key header,
                    const void *payload, size_t size);
 
+    /* Optional, for a receive that nothing else can be ahead of: if the peer's next message, now or
+     * within about a microsecond, has this id and header and fits, copies it out and gives its
+     * size. Otherwise -1, and the message stays for `poll`. */
+    int64_t (*take)(struct plait_endpoint *endpoint, unsigned id, struct plait_key header,
+                    void *buffer, size_t room);
+
     /* Delivers some of what has arrived, and says whether there was anything. */
     bool (*poll)(void);
 

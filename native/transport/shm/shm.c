@@ -17,9 +17,11 @@ enum {
     BATCH = 64,          /* cells from one link before the next gets its turn */
     ALWAYS_POLLED = 8,   /* up to this many links, none is dropped from the poll */
     AGEING_POLLS = 1024, /* between looks for links that have gone quiet */
+    CELLS_AHEAD = 3,     /* a sender claims cells early, or a burst would wait for each in turn */
+    TAKE_SPINS = 48,
     SMALLEST_RING = 16 * 1024,
     RINGS_PER_RANK = 4 * 1024 * 1024, /* by default, for all of a rank's peers together */
-    LARGEST_DEFAULT_RING = 256 * 1024,
+    LARGEST_DEFAULT_RING = 512 * 1024,
 };
 
 struct endpoint {
@@ -114,6 +116,7 @@ PLAIT_INLINE bool publish(struct endpoint *to, struct plait_shm_cell *cell, unsi
     atomic_store_explicit(&cell->mark, (uint64_t)size << 40 | (uint64_t)id << 32 | (uint32_t)sent,
                           memory_order_release);
     to->cells_sent = sent;
+    plait_prefetch_for_write(&to->out->cells[(sent + CELLS_AHEAD) % PLAIT_SHM_CELLS]);
     atomic_signal_fence(memory_order_seq_cst);
     if (plait_likely(atomic_load_explicit(&to->out->polled, memory_order_relaxed) &&
                      !atomic_load_explicit(&to->inbox->asleep, memory_order_relaxed)))
@@ -152,7 +155,10 @@ static PLAIT_NOINLINE bool send_in_steps(struct plait_endpoint *endpoint, unsign
     void *room = shm_reserve(endpoint, size);
     if (!room)
         return false;
-    plait_copy(room, payload, size);
+    if (size < PLAIT_LONG_COPY_START)
+        plait_copy(room, payload, size);
+    else
+        plait_copy_long(room, payload, size, true);
     shm_commit(endpoint, id, header, size);
     return true;
 }
@@ -181,30 +187,81 @@ PLAIT_INLINE bool has_arrived(const struct endpoint *from)
     return (uint32_t)mark == (uint32_t)(from->cells_taken + 1);
 }
 
-/* Delivers the cell that has arrived and those behind it. Returns true if a handler said stop. */
-PLAIT_INLINE bool drain(struct endpoint *from)
+PLAIT_INLINE void return_cells(struct endpoint *from)
 {
-    struct plait_shm_link *link = from->in;
-    bool stop;
-    int left = BATCH;
-    do {
-        const struct plait_shm_cell *cell = first_cell(from);
-        uint64_t mark = atomic_load_explicit(&cell->mark, memory_order_relaxed);
+    atomic_store_explicit(&from->in->cells_taken, from->cells_taken, memory_order_release);
+    atomic_signal_fence(memory_order_seq_cst);
+    if (plait_unlikely(atomic_load_explicit(&from->in->starved, memory_order_relaxed)))
+        plait_shm_ring_bell(from->inbox);
+}
+
+static PLAIT_NOINLINE int64_t take_long(struct endpoint *from, const struct plait_shm_cell *cell,
+                                        void *buffer, size_t size)
+{
+    memcpy(buffer, from->in->data + cell->offset, size);
+    atomic_store_explicit(&from->in->data_taken, cell->end, memory_order_release);
+    return_cells(from);
+    return (int64_t)size;
+}
+
+static int64_t shm_take(struct plait_endpoint *endpoint, unsigned id, struct plait_key header,
+                        void *buffer, size_t room)
+{
+    struct endpoint *from = (struct endpoint *)endpoint;
+    if (plait_unlikely(!from->in))
+        return -1;
+    const struct plait_shm_cell *cell = first_cell(from);
+    uint32_t number = (uint32_t)from->cells_taken + 1;
+    uint64_t mark;
+    for (int spins = TAKE_SPINS;; spins--) {
+        mark = atomic_load_explicit(&cell->mark, memory_order_acquire);
+        if ((uint32_t)mark == number)
+            break;
+        if (!spins)
+            return -1;
+        plait_relax();
+    }
+    size_t size = mark >> 40;
+    if (plait_unlikely((uint8_t)(mark >> 32) != id || !plait_key_equal(cell->header, header) ||
+                       size > room))
+        return -1;
+    from->cells_taken++;
+    if (plait_unlikely(size > PLAIT_SHM_INLINE))
+        return take_long(from, cell, buffer, size);
+    plait_copy_short(buffer, cell->payload, size);
+    return_cells(from);
+    return (int64_t)size;
+}
+
+static PLAIT_NOINLINE bool deliver_long(struct endpoint *from, const struct plait_shm_cell *cell,
+                                        plait_handler *handler, size_t size)
+{
+    bool stop = handler(from->base.peer, cell->header, from->in->data + cell->offset, size);
+    atomic_store_explicit(&from->in->data_taken, cell->end, memory_order_release);
+    return stop;
+}
+
+/* Delivers the cells that have arrived. Returns true if a handler said stop. */
+static PLAIT_NOINLINE bool drain(struct endpoint *from)
+{
+    const struct plait_shm_cell *cell = first_cell(from);
+    uint64_t number = from->cells_taken + 1;
+    /* Batches divide the ring, so that the next cell is always the adjacent one. */
+    uint64_t end = (from->cells_taken / BATCH + 1) * BATCH + 1;
+    bool stop = false;
+    for (; number < end && !stop; number++, cell++) {
+        uint64_t mark = atomic_load_explicit(&cell->mark, memory_order_acquire);
+        if ((uint32_t)mark != (uint32_t)number)
+            break;
         plait_handler *handler = shm.handlers[mark >> 32 & (PLAIT_MESSAGE_ID_LIMIT - 1)];
         size_t size = mark >> 40;
-        if (plait_likely(size <= PLAIT_SHM_INLINE)) {
+        if (plait_likely(size <= PLAIT_SHM_INLINE))
             stop = handler(from->base.peer, cell->header, cell->payload, size);
-        } else {
-            stop = handler(from->base.peer, cell->header, link->data + cell->offset, size);
-            atomic_store_explicit(&link->data_taken, cell->end, memory_order_release);
-        }
-        from->cells_taken++;
-    } while (!stop && --left && has_arrived(from));
-
-    atomic_store_explicit(&link->cells_taken, from->cells_taken, memory_order_release);
-    atomic_signal_fence(memory_order_seq_cst);
-    if (plait_unlikely(atomic_load_explicit(&link->starved, memory_order_relaxed)))
-        plait_shm_ring_bell(from->inbox);
+        else
+            stop = deliver_long(from, cell, handler, size);
+    }
+    from->cells_taken = number - 1;
+    return_cells(from);
     return stop;
 }
 
@@ -453,6 +510,7 @@ const struct plait_transport plait_transport_shm = {
     .reserve = shm_reserve,
     .commit = shm_commit,
     .send = shm_send,
+    .take = shm_take,
     .poll = shm_poll,
     .arm = shm_arm,
     .disarm = shm_disarm,
