@@ -32,6 +32,32 @@ need_for_testing() {
     need cmake cmake --version
 }
 
+is_installed() {
+    [ "$(dpkg-query -Wf '${db:Status-Status}' "$1")" = installed ]
+}
+
+# The servers and launchers that test/beds and the tests on them start for themselves.
+need_for_beds() {
+    local package
+    for package in iproute2 nftables tcsh openssh-server openssh-client munge slurmctld slurmd \
+        slurm-client gridengine-master gridengine-exec gridengine-client libpmix-dev mpich; do
+        need "$package" is_installed "$package"
+    done
+}
+
+# without_services COMMAND...: Debian starts a server that it installs, unless this file forbids it.
+without_services() {
+    local policy=/usr/sbin/policy-rc.d status=0
+    if [ -e $policy ]; then
+        "$@"
+        return
+    fi
+    printf '#!/bin/sh\nexit 101\n' | "${root[@]}" install /dev/stdin $policy
+    "$@" || status=$?
+    "${root[@]}" rm $policy
+    return $status
+}
+
 install_needed() {
     [ ${#needed[@]} -gt 0 ] || return 0
     local root=()
@@ -44,6 +70,6 @@ install_needed() {
     echo "Installing ${needed[*]}"
     # One repository that is down need not stop an install from the others.
     "${root[@]}" apt-get -qq update || echo "Going on with the package lists at hand." >&2
-    "${root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=120 \
-        install --no-install-recommends "${needed[@]}" >/dev/null
+    without_services "${root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq \
+        -o DPkg::Lock::Timeout=120 install --no-install-recommends "${needed[@]}" >/dev/null
 }

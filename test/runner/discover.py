@@ -20,6 +20,7 @@ LANGUAGES = {
 OPTIONAL_LANGUAGES = {"fortran": "mpifort", "java": "mpijavac"}
 OPTION_LINE = re.compile(r"(?:^|[\s#!*/\"])test: (.*?)\s*(?:\*/|\"\"\")?\s*$")
 OPTION_LINES = 25
+BED = re.compile(r"loopback|hosts:[1-9]\d*|slurm|gridengine")
 
 
 @dataclass
@@ -36,6 +37,7 @@ class Test:
     needs: set[str] = field(default_factory=set)
     sources: list[Path] = field(default_factory=list)
     flags: list[str] = field(default_factory=list)
+    bed: str = ""
     fault: str = ""  # what is wrong with its options
 
     @property
@@ -59,8 +61,11 @@ def apply_option(test: Test, option: str) -> None:
         test.sources += [test.path.parent / source for source in value.split(",")]
     elif key == "flags":
         test.flags += value.split()
+    elif key == "bed" and BED.fullmatch(value):
+        test.bed = value
     else:
-        raise ValueError(f"{option} is none of ranks, timeout, env, engine, needs, sources, flags")
+        raise ValueError(f"{option} is none of ranks, timeout, env, engine, needs, sources, flags,"
+                         " bed=loopback|hosts:N|slurm|gridengine")
 
 
 def read_test(path: Path, root: Path) -> Test:

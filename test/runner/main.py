@@ -59,6 +59,8 @@ def judge(test: Test, outcome: process.Outcome) -> tuple[str, str]:
     if outcome.status is None:
         return "FAIL", "timed out"
     if outcome.status == SKIP_STATUS:
+        if test.bed and os.environ.get("CI") == "true":
+            return "FAIL", "CI must not skip a test on a bed"
         return "skip", ""
     if outcome.status < 0:
         return "FAIL", f"killed by signal {-outcome.status}"

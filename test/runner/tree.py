@@ -88,4 +88,9 @@ class Tree:
                        f"-Djava.library.path={self.lib}", ".".join(main.parts)]
         else:
             command = [str(built / test.path.stem)]
-        return [str(self.bin / "mpirun"), "-n", str(ranks), *command] if ranks else command
+        if ranks:
+            command = [str(self.bin / "mpirun"), "-n", str(ranks), *command]
+        if test.bed:
+            name, *arguments = test.bed.split(":")
+            command = [str(TESTS / "beds" / name), *arguments, *command]
+        return command
