@@ -140,7 +140,7 @@ char *plait_java_text(struct java_call *call, jbyteArray bytes)
 {
     if (call->error)
         return NULL;
-    int length = java_length(call->env, bytes);
+    int length = (*call->env)->GetArrayLength(call->env, bytes);
     char *text = malloc(length);
     if (text)
         (*call->env)->GetByteArrayRegion(call->env, bytes, 0, length, (jbyte *)text);
