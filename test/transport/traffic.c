@@ -1,0 +1,189 @@
+/* Ranks for the transports' tests. The first argument names what they do. Where one must stay
+ * outside MPI, it waits there for a file. */
+#include <fcntl.h>
+#include <mpi.h>
+#include <netinet/in.h>
+#include <signal.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "check.h"
+
+enum { LONGEST = 5 * 1024 * 1024 + 3, DESCRIPTORS = 1024 };
+
+static int rank, size;
+static unsigned char sent[LONGEST], got[2 * LONGEST];
+
+static void touch(const char *path)
+{
+    CHECK(close(creat(path, 0600)) == 0);
+}
+
+static void await(const char *path)
+{
+    while (access(path, F_OK) != 0)
+        usleep(2000);
+}
+
+static void say(const char *line)
+{
+    puts(line);
+    fflush(stdout);
+}
+
+static unsigned char byte_of(int sender, int message, int offset)
+{
+    return (unsigned char)(sender * 31 + message * 7 + offset + offset / 251);
+}
+
+static void fill(int message, int length)
+{
+    for (int i = 0; i < length; i++)
+        sent[i] = byte_of(rank, message, i);
+}
+
+static void receive(int from, int message, int length, int stride)
+{
+    MPI_Datatype spaced;
+    MPI_Status status;
+    int count;
+    MPI_Type_create_resized(MPI_BYTE, 0, stride, &spaced);
+    MPI_Type_commit(&spaced);
+    MPI_Recv(got, LONGEST, spaced, from, MPI_ANY_TAG, MPI_COMM_WORLD, &status);
+    MPI_Get_count(&status, spaced, &count);
+    MPI_Type_free(&spaced);
+    CHECK_EQUAL(status.MPI_TAG, message);
+    CHECK_EQUAL(count, length);
+    for (int i = 0; i < length; i++)
+        CHECK(got[(size_t)i * stride] == byte_of(from, message, i));
+}
+
+/* Every pair starts at once, so that their calls cross. */
+static void exchange(void)
+{
+    static const int lengths[] = {8, 0, 1025, 65536, 3, 65537, LONGEST, 1, 700001, 524288, 5};
+    for (int shift = 1; shift < size; shift++)
+        for (int i = 0; i < (int)(sizeof lengths / sizeof *lengths); i++) {
+            MPI_Request request;
+            fill(i, lengths[i]);
+            MPI_Isend(sent, lengths[i], MPI_BYTE, (rank + shift) % size, i, MPI_COMM_WORLD,
+                      &request);
+            receive((rank + size - shift) % size, i, lengths[i], lengths[i] == 700001 ? 2 : 1);
+            MPI_Wait(&request, MPI_STATUS_IGNORE);
+        }
+}
+
+static void send_or_receive(int count, int length)
+{
+    for (int i = 0; i < count; i++) {
+        if (rank == 1)
+            receive(0, i, length, 1);
+        if (rank == 0) {
+            fill(i, length);
+            MPI_Send(sent, length, MPI_BYTE, 1, i, MPI_COMM_WORLD);
+        }
+    }
+}
+
+/* The sender calls MPI no more until the receiver, who may start late, has had everything. */
+static void burst(int count, int length, int late)
+{
+    for (int round = 0; round < 3; round++) {
+        char all_sent[32], all_received[32];
+        snprintf(all_sent, sizeof all_sent, "sent%d", round);
+        snprintf(all_received, sizeof all_received, "received%d", round);
+        if (rank == 1 && late)
+            await(all_sent);
+        send_or_receive(count, length);
+        touch(rank == 0 ? all_sent : all_received);
+        await(all_received);
+        MPI_Barrier(MPI_COMM_WORLD);
+    }
+}
+
+static void pause_for_test(int waiter)
+{
+    MPI_Barrier(MPI_COMM_WORLD);
+    if (rank == 0)
+        say("ready");
+    if (rank == waiter)
+        await("go");
+}
+
+/* Counts this process's IP sockets, and may end their connections. */
+static int visit_sockets(int sever)
+{
+    int count = 0;
+    for (int socket = 0; socket < DESCRIPTORS; socket++) {
+        int domain = 0;
+        getsockopt(socket, SOL_SOCKET, SO_DOMAIN, &domain, &(socklen_t){sizeof domain});
+        if (domain != AF_INET && domain != AF_INET6)
+            continue;
+        count++;
+        if (sever)
+            shutdown(socket, SHUT_RDWR);
+    }
+    return count;
+}
+
+/* Rank 1 dies, or only loses its connections, while rank 0 waits for `source`. */
+static void lose(int dying, int source)
+{
+    MPI_Barrier(MPI_COMM_WORLD);
+    if (rank == 0) {
+        char text[MPI_MAX_ERROR_STRING];
+        touch("waiting");
+        MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+        int error = MPI_Recv(got, 1, MPI_BYTE, source, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        MPI_Error_string(error, text, &(int){0});
+        say(text);
+        MPI_Abort(MPI_COMM_WORLD, 9);
+    }
+    await("waiting");
+    if (dying)
+        raise(SIGKILL);
+    visit_sockets(1);
+    await("never");
+}
+
+static int number(const char *text)
+{
+    return (int)strtol(text, NULL, 10);
+}
+
+int main(int argc, char **argv)
+{
+    CHECK(argc > 1);
+    const char *role = argv[1];
+    if (strcmp(role, "late") == 0)
+        await("sent0");
+    MPI_Init(NULL, NULL);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &size);
+    if (strcmp(role, "exchange") == 0) {
+        exchange();
+    } else if (strcmp(role, "burst") == 0) {
+        burst(number(argv[2]), number(argv[3]), argc > 4);
+    } else if (strcmp(role, "early") == 0 || strcmp(role, "late") == 0) {
+        burst(3, 8, 0);
+    } else if (strcmp(role, "pause") == 0) {
+        pause_for_test(1);
+        exchange();
+    } else if (strcmp(role, "flood") == 0) {
+        pause_for_test(1);
+        send_or_receive(100, 60000);
+    } else if (strcmp(role, "unacquainted") == 0) {
+        if (rank == 0)
+            say("ready");
+        await("go");
+        send_or_receive(1, 8);
+    } else if (strcmp(role, "sockets") == 0) {
+        exchange();
+        printf("%d sockets\n", visit_sockets(0));
+    } else if (strcmp(role, "die") == 0 || strcmp(role, "sever") == 0) {
+        lose(role[0] == 'd', argc > 2 ? MPI_ANY_SOURCE : 1);
+    } else {
+        CHECK_TEXT(role, "nothing");
+    }
+    return MPI_Finalize();
+}
