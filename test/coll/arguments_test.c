@@ -106,6 +106,11 @@ static void check_truncation(void)
                 rank ? MPI_ERR_TRUNCATE : MPI_SUCCESS);
     CHECK_CLASS(MPI_Gather(in, 2, MPI_INT, out, 1, MPI_INT, 0, WORLD),
                 rank ? MPI_SUCCESS : MPI_ERR_TRUNCATE);
+
+    /* A short operand would leave part of the result unwritten. */
+    CHECK_CLASS(MPI_Reduce(in, out, rank ? 1 : 2, MPI_INT, MPI_SUM, 0, WORLD),
+                rank ? MPI_SUCCESS : MPI_ERR_COUNT);
+
     MPI_Request request;
     MPI_Ibcast(in, rank ? 1 : 2, MPI_INT, 0, WORLD, &request);
     CHECK_CLASS(MPI_Wait(&request, MPI_STATUS_IGNORE), rank ? MPI_ERR_TRUNCATE : MPI_SUCCESS);
