@@ -7,26 +7,45 @@ libplait_so_0_SOURCES += \
 	%D%/wire/contact.c %D%/wire/contact.h \
 	%D%/wire/frame.c %D%/wire/frame.h \
 	%D%/wire/identity.c %D%/wire/identity.h \
-	%D%/wire/link.c %D%/wire/link.h
+	%D%/wire/link.c %D%/wire/link.h \
+	%D%/wire/roster.h
 
 bin_PROGRAMS += mpirun
 mpirun_SOURCES = \
+	%D%/daemon/archive.c %D%/daemon/archive.h \
 	%D%/daemon/cards.c %D%/daemon/cards.h \
-	%D%/daemon/daemon.c %D%/daemon/daemon.h \
+	%D%/daemon/daemon.h \
+	%D%/daemon/head.c \
 	%D%/daemon/input.c %D%/daemon/input.h \
 	%D%/daemon/job.c %D%/daemon/job.h \
+	%D%/daemon/loop.c %D%/daemon/loop.h \
+	%D%/daemon/muster.c %D%/daemon/muster.h \
+	%D%/daemon/notice.c %D%/daemon/notice.h \
 	%D%/daemon/output.c %D%/daemon/output.h \
-	%D%/daemon/process.c %D%/daemon/process.h \
+	%D%/daemon/part.c %D%/daemon/part.h \
+	%D%/daemon/relay.c %D%/daemon/relay.h \
+	%D%/daemon/remote.c \
 	%D%/daemon/server.c %D%/daemon/server.h \
 	%D%/daemon/sink.c %D%/daemon/sink.h \
-	%D%/daemon/timer.h \
-	%D%/daemon/words.c %D%/daemon/words.h \
-	%D%/launch/app.c %D%/launch/app.h \
-	%D%/launch/java.c %D%/launch/java.h \
+	%D%/daemon/worker.c %D%/daemon/worker.h \
 	%D%/launch/main.c \
 	%D%/launch/options.c %D%/launch/options.h \
 	%D%/place/hosts.c \
-	%D%/place/place.c %D%/place/place.h
+	%D%/place/place.c %D%/place/place.h \
+	%D%/process/app.c %D%/process/app.h \
+	%D%/process/java.c %D%/process/java.h \
+	%D%/process/process.c %D%/process/process.h \
+	%D%/process/timer.h \
+	%D%/process/words.c %D%/process/words.h \
+	%D%/tree/agent.c %D%/tree/agent.h \
+	%D%/tree/cord.c %D%/tree/cord.h \
+	%D%/tree/dial.c %D%/tree/dial.h \
+	%D%/tree/door.c %D%/tree/door.h \
+	%D%/tree/launcher.c %D%/tree/launcher.h \
+	%D%/tree/message.c %D%/tree/message.h \
+	%D%/tree/ticket.c %D%/tree/ticket.h \
+	%D%/tree/tree.c %D%/tree/tree.h \
+	%D%/tree/writer.c %D%/tree/writer.h
 mpirun_CPPFLAGS = $(AM_CPPFLAGS) $(HWLOC_CFLAGS) $(LIBEVENT_CFLAGS)
 mpirun_LDFLAGS = $(TOOL_LDFLAGS)
 mpirun_LDADD = libplait.so.0 $(HWLOC_LIBS) $(LIBEVENT_LIBS)

@@ -13,6 +13,7 @@ struct plait_backend {
     void (*finish)(void);
     void (*resume)(void);                         /* a start after a finish */
     bool (*abort)(int status, const char *cause); /* true if the launcher will show the cause */
+    bool (*notice)(const char *text);             /* likewise */
 
     /* Asked only if the job has several hosts. `rank` is in range, and `out->name` is set. */
     int (*locate)(int rank, struct plait_place *out);

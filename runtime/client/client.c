@@ -110,6 +110,12 @@ int plait_client_shared_memory(void)
     return shared_memory;
 }
 
+void plait_client_notice(const char *text)
+{
+    if (!backend || !backend->notice || !backend->notice(text))
+        plait_log("%s", text);
+}
+
 void plait_client_finish(void)
 {
     if (backend && !finished && backend->finish)

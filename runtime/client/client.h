@@ -41,6 +41,10 @@ int plait_client_lookup(struct plait_name name, void *card, size_t *size);
  * It stays the client's. -1 for a singleton. */
 int plait_client_shared_memory(void);
 
+/* Shows a line on standard error. mpirun prints one that many ranks have in common only once, with
+ * their number. At most 1023 bytes are shown. */
+void plait_client_notice(const char *text);
+
 /* Tells the launcher that this rank has finalized, so that it may exit. */
 void plait_client_finish(void);
 

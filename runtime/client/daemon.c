@@ -4,12 +4,15 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/error.h"
 #include "runtime/client/backend.h"
 #include "runtime/wire/contact.h"
 #include "runtime/wire/link.h"
+#include "runtime/wire/roster.h"
 
 /* Open for as long as the process lives: its closing tells the daemon of the end. */
 static int connection = -1;
@@ -109,6 +112,13 @@ static bool daemon_abort(int status, const char *cause)
     return tell(&frame);
 }
 
+static bool daemon_notice(const char *text)
+{
+    struct plait_frame frame = {.type = PLAIT_FRAME_NOTICE};
+    snprintf(frame.text, sizeof frame.text, "%s", text);
+    return tell(&frame);
+}
+
 static int report_silence(void)
 {
     return plait_fail(PLAIT_ERR_OTHER, "the daemon that started this rank does not answer");
@@ -122,6 +132,47 @@ static int ask(struct plait_frame *frame, enum plait_frame_type type, int *descr
                     plait_link_receive(&link, frame, descriptor) == PLAIT_DECODED_FRAME &&
                     frame->type == type;
     return answered ? PLAIT_OK : report_silence();
+}
+
+static struct plait_roster *roster;
+
+static int map_roster(void)
+{
+    if (roster)
+        return PLAIT_OK;
+    int file = -1;
+    int error = ask(&(struct plait_frame){.type = PLAIT_FRAME_ROSTER}, PLAIT_FRAME_ROSTER, &file);
+    if (error)
+        return error;
+    if (file < 0)
+        return plait_fail(PLAIT_ERR_OTHER, "no descriptor is free for the list of ranks; raise the "
+                                           "limit with ulimit -n");
+    struct stat status;
+    void *memory = fstat(file, &status) == 0
+                       ? mmap(NULL, status.st_size, PROT_READ, MAP_SHARED, file, 0)
+                       : MAP_FAILED;
+    if (memory == MAP_FAILED)
+        error = plait_fail(PLAIT_ERR_NO_MEM, "cannot map the list of ranks: %s", strerror(errno));
+    else
+        roster = memory;
+    close(file);
+    return error;
+}
+
+static int daemon_locate(int rank, struct plait_place *out)
+{
+    int error = map_roster();
+    if (error)
+        return error;
+    struct plait_roster_rank entry = plait_roster_ranks(roster)[rank];
+    out->host = roster->hosts[entry.node].identity;
+    out->local_rank = (int)entry.local_rank;
+    return PLAIT_OK;
+}
+
+static const char *daemon_host_name(int rank)
+{
+    return map_roster() ? NULL : roster->hosts[plait_roster_ranks(roster)[rank].node].name;
 }
 
 _Static_assert((int)PLAIT_CARD_LIMIT == (int)PLAIT_WIRE_CARD, "a card fits in a frame");
@@ -149,6 +200,9 @@ const struct plait_backend plait_backend_daemon = {
     .finish = daemon_finish,
     .resume = daemon_resume,
     .abort = daemon_abort,
+    .notice = daemon_notice,
+    .locate = daemon_locate,
+    .host_name = daemon_host_name,
     .publish = daemon_publish,
     .lookup = daemon_lookup,
 };

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/daemon/words.h"
+#include "runtime/process/words.h"
 
 struct slot {
     struct plait_entry entry;

@@ -8,8 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "runtime/daemon/timer.h"
-#include "runtime/daemon/words.h"
+#include "runtime/process/timer.h"
+#include "runtime/process/words.h"
 
 /* No signal tells a running job that the shell has brought it to the foreground. */
 enum { BACKGROUND_MS = 200 };

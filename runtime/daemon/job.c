@@ -12,46 +12,60 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "runtime/daemon/cards.h"
-#include "runtime/daemon/process.h"
 #include "runtime/daemon/server.h"
-#include "runtime/daemon/timer.h"
-#include "runtime/wire/identity.h"
+#include "runtime/process/process.h"
+#include "runtime/process/timer.h"
 
 /* A connection closes before the exit status is known, and the status tells more of the cause. */
 enum { AWAIT_STATUS_MS = 500 };
 
 struct rank {
     struct plait_local_job *job;
-    int number;
+    const struct plait_part_seat *seat;
     pid_t pid;                    /* of the process started, which may be a wrapper */
     struct plait_tether group;    /* to its process group */
     struct plait_tether outsider; /* to the MPI process, if a wrapper took it out of that group */
     struct plait_connection *connection;
     struct event *await_status;
     int rounds; /* how often it has joined */
-    bool in_mpi, reaped, ended;
+    bool in_mpi, reaped, ended, failed;
 };
 
 /* A wrapper may run MPI programs one after another. Each round of them is a world of its own. */
 struct round {
-    uint64_t name;
     int memory, members;
 };
 
 struct plait_local_job {
-    struct plait_plan *plan;
+    struct plait_part *part;
     struct plait_job_setting setting;
     struct plait_server *server;
-    struct plait_cards cards;
-    uint64_t host;
     struct rank *ranks;
     int started, ended;
-    bool cannot_start;
+    bool stopped; /* no more ranks start */
     struct round *rounds;
     int round_count;
     struct rank *first_gone; /* of the ranks that have ended, one that joined least often */
 };
+
+static int local_rank_of(const struct rank *rank)
+{
+    return (int)(rank - rank->job->ranks);
+}
+
+/* Sends the head a message whose words are the rank's description and `more`. */
+static void tell_of(const struct rank *rank, struct plait_message message, const char *more)
+{
+    struct utsname host;
+    uname(&host);
+    char *who = plait_format("rank %d (%s on %s)", rank->seat->rank,
+                             basename(rank->job->part->apps[rank->seat->app].path), host.nodename);
+    struct plait_writer words = {0};
+    plait_writer_word(&words, who);
+    plait_writer_word(&words, more);
+    free(who);
+    plait_tree_send(rank->job->setting.tree, message, &words);
+}
 
 PLAIT_PRINTF(4, 5)
 static void report(struct rank *rank, int status, bool harmless, const char *format, ...)
@@ -61,23 +75,12 @@ static void report(struct rank *rank, int status, bool harmless, const char *for
     va_start(arguments, format);
     vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
-
-    struct utsname host;
-    uname(&host);
-    struct plait_local_job *job = rank->job;
-    const struct plait_app *app = &job->plan->apps[job->plan->map.seats[rank->number].app];
-    char *text = plait_format("rank %d (%s on %s) %s", rank->number, basename(app->path),
-                              host.nodename, cause);
-    job->setting.failed(job->setting.state, &(struct plait_failure){status, harmless, text});
-    free(text);
-}
-
-static void check_absence(struct plait_local_job *job)
-{
-    if (job->first_gone && job->first_gone->rounds < job->round_count)
-        report(job->first_gone, 1, false,
-               "exited without calling MPI_Init%s, which other ranks did",
-               job->first_gone->rounds ? " again" : "");
+    uint64_t flags =
+        (harmless ? PLAIT_FAILURE_HARMLESS : 0) | (rank->failed ? 0 : PLAIT_FAILURE_FIRST);
+    rank->failed = true;
+    tell_of(rank,
+            (struct plait_message){.type = PLAIT_MESSAGE_FAILURE, .number = status, .job = flags},
+            cause);
 }
 
 static void report_unfinalized(struct rank *rank)
@@ -96,9 +99,10 @@ static void check_end(struct rank *rank)
     event_del(rank->await_status);
     if (rank->in_mpi)
         report_unfinalized(rank);
-    if (!job->first_gone || rank->rounds < job->first_gone->rounds)
-        job->first_gone = rank;
-    check_absence(job);
+    if (job->first_gone && job->first_gone->rounds <= rank->rounds)
+        return;
+    job->first_gone = rank;
+    tell_of(rank, (struct plait_message){.type = PLAIT_MESSAGE_GONE, .number = rank->rounds}, "");
 }
 
 static void on_no_status(evutil_socket_t descriptor, short what, void *rank)
@@ -116,38 +120,57 @@ static void on_closed(void *state)
     check_end(rank);
 }
 
-static void deliver_card(void *state, int asker, const struct plait_card *card)
+void plait_job_answer(struct plait_local_job *job, int local_rank, const struct plait_card *card)
 {
-    struct rank *rank = &((struct plait_local_job *)state)->ranks[asker];
     struct plait_frame frame = {.type = PLAIT_FRAME_CARD, .card_size = card->size};
     memcpy(frame.card, card->bytes, card->size);
-    if (rank->connection)
-        plait_connection_send(rank->connection, &frame, -1);
+    if (job->ranks[local_rank].connection)
+        plait_connection_send(job->ranks[local_rank].connection, &frame, -1);
 }
 
 static void on_frame(void *state, const struct plait_frame *frame)
 {
     struct rank *rank = state;
-    struct plait_local_job *job = rank->job;
-    uint64_t world = job->rounds[rank->rounds - 1].name;
-    if (frame->type == PLAIT_FRAME_FINISH || frame->type == PLAIT_FRAME_RESUME)
+    struct plait_tree *tree = rank->job->setting.tree;
+    struct plait_message message = {.to = tree->branch.self,
+                                    .rank = rank->seat->rank,
+                                    .job = rank->job->part->name + rank->rounds - 1};
+    switch (frame->type) {
+    case PLAIT_FRAME_FINISH:
+    case PLAIT_FRAME_RESUME:
         rank->in_mpi = frame->type == PLAIT_FRAME_RESUME;
-    else if (frame->type == PLAIT_FRAME_ABORT)
+        return;
+    case PLAIT_FRAME_ABORT:
         report(rank, frame->status, false, "%s", frame->text);
-    else if (frame->type == PLAIT_FRAME_CARD)
-        plait_cards_put(&job->cards,
-                        &(struct plait_card){{world, rank->number}, frame->card, frame->card_size});
-    else if (frame->type == PLAIT_FRAME_LOOKUP)
-        plait_cards_ask(&job->cards, (struct plait_name){world, frame->rank}, rank->number);
+        return;
+    case PLAIT_FRAME_ROSTER:
+        plait_connection_send(rank->connection, frame, rank->job->setting.roster);
+        return;
+    case PLAIT_FRAME_CARD:
+        message.type = PLAIT_MESSAGE_CARD;
+        message.data = frame->card;
+        message.size = frame->card_size;
+        break;
+    case PLAIT_FRAME_LOOKUP:
+        message.type = PLAIT_MESSAGE_LOOKUP;
+        message.rank = frame->rank;
+        message.number = local_rank_of(rank);
+        break;
+    case PLAIT_FRAME_NOTICE:
+        message.type = PLAIT_MESSAGE_NOTICE;
+        message.to = PLAIT_NODE_HEAD;
+        message.data = frame->text;
+        message.size = strlen(frame->text) + 1;
+        break;
+    default:
+        return;
+    }
+    plait_tree_send(tree, message, NULL);
 }
 
 static int open_round(struct plait_local_job *job)
 {
-    struct round round = {0};
-    int error = plait_identity_random(&round.name, sizeof round.name);
-    if (error)
-        return error;
-    round.memory = memfd_create("plait", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+    struct round round = {.memory = memfd_create("plait", MFD_CLOEXEC | MFD_ALLOW_SEALING)};
     if (round.memory < 0)
         return plait_fail(PLAIT_ERR_OTHER, "cannot make shared memory: %s", strerror(errno));
     job->rounds = plait_must(reallocarray(job->rounds, job->round_count + 1, sizeof round));
@@ -158,21 +181,21 @@ static int open_round(struct plait_local_job *job)
 static void welcome(struct rank *rank)
 {
     struct plait_local_job *job = rank->job;
-    const struct plait_map *map = &job->plan->map;
-    struct round *round = &job->rounds[rank->rounds++];
+    const struct plait_part *part = job->part;
     struct plait_frame frame = {
         .type = PLAIT_FRAME_WELCOME,
-        .job = round->name,
-        .host = job->host,
-        .size = map->size,
-        .local_rank = rank->number,
-        .local_size = map->size,
-        .appnum = map->seats[rank->number].app,
-        .universe_size = map->universe_size,
-        .crowded = map->seats[rank->number].crowded,
+        .job = part->name + rank->rounds,
+        .host = job->setting.host,
+        .size = part->size,
+        .local_rank = local_rank_of(rank),
+        .local_size = part->count,
+        .appnum = rank->seat->app,
+        .universe_size = part->universe_size,
+        .crowded = rank->seat->crowded,
     };
+    struct round *round = &job->rounds[rank->rounds++];
     plait_connection_send(rank->connection, &frame, round->memory);
-    if (++round->members == map->size)
+    if (++round->members == part->count)
         close(round->memory);
 }
 
@@ -187,9 +210,10 @@ static void *refuse(struct plait_connection *connection, const char *reason)
 static void *on_hello(void *state, struct plait_connection *connection, int number, pid_t pid)
 {
     struct plait_local_job *job = state;
-    if (number < 0 || number >= job->started)
+    int local_rank = plait_part_find(job->part, number);
+    if (local_rank < 0 || local_rank >= job->started)
         return refuse(connection, "the job has no such rank");
-    struct rank *rank = &job->ranks[number];
+    struct rank *rank = &job->ranks[local_rank];
     if (rank->connection)
         plait_connection_catch_up(rank->connection);
     if (rank->connection || (rank->ended && rank->rounds)) {
@@ -209,7 +233,6 @@ static void *on_hello(void *state, struct plait_connection *connection, int numb
     rank->connection = connection;
     rank->in_mpi = true;
     welcome(rank);
-    check_absence(job);
     return rank;
 }
 
@@ -243,20 +266,23 @@ void plait_job_reaped(struct plait_local_job *job, pid_t pid, int wait_status)
 
 static void set_rank_variables(struct rank *rank, struct plait_words *environment)
 {
-    const struct plait_map *map = &rank->job->plan->map;
+    const struct plait_part *part = rank->job->part;
     const struct {
         const char *name;
         int value;
     } variables[] = {
-        {"OMPI_COMM_WORLD_RANK", rank->number},       {"OMPI_COMM_WORLD_SIZE", map->size},
-        {"OMPI_COMM_WORLD_LOCAL_RANK", rank->number}, {"OMPI_COMM_WORLD_LOCAL_SIZE", map->size},
-        {"OMPI_COMM_WORLD_NODE_RANK", rank->number},  {"OMPI_UNIVERSE_SIZE", map->universe_size},
+        {"OMPI_COMM_WORLD_RANK", rank->seat->rank},
+        {"OMPI_COMM_WORLD_SIZE", part->size},
+        {"OMPI_COMM_WORLD_LOCAL_RANK", local_rank_of(rank)},
+        {"OMPI_COMM_WORLD_LOCAL_SIZE", part->count},
+        {"OMPI_COMM_WORLD_NODE_RANK", local_rank_of(rank)},
+        {"OMPI_UNIVERSE_SIZE", part->universe_size},
     };
     for (size_t i = 0; i < plait_countof(variables); i++)
         plait_words_put(environment, plait_format("%s=%d", variables[i].name, variables[i].value));
 
     char text[PLAIT_CONTACT_TEXT];
-    struct plait_contact contact = plait_server_contact(rank->job->server, rank->number);
+    struct plait_contact contact = plait_server_contact(rank->job->server, rank->seat->rank);
     plait_contact_format(&contact, text);
     plait_words_put(environment, plait_format(PLAIT_CONTACT_VARIABLE "=%s", text));
 }
@@ -265,22 +291,21 @@ static void set_rank_variables(struct rank *rank, struct plait_words *environmen
 static int start_rank(struct rank *rank)
 {
     const struct plait_job_setting *setting = &rank->job->setting;
-    const struct plait_plan *plan = rank->job->plan;
-    const struct plait_seat *seat = &plan->map.seats[rank->number];
-    bool reads = rank->number == plan->input_rank;
-    bool prompts = plan->map.size == 1 || (reads && plait_input_is_live());
+    const struct plait_part *part = rank->job->part;
+    const struct plait_part_seat *seat = rank->seat;
     int streams[3];
-    streams[0] = reads ? plait_input_open(setting->input) : open("/dev/null", O_RDONLY | O_CLOEXEC);
+    streams[0] = seat->rank == part->input_rank
+                     ? setting->open_stream(setting->state, seat->rank, STDIN_FILENO)
+                     : open("/dev/null", O_RDONLY | O_CLOEXEC);
     for (int i = 1; i < 3; i++)
-        streams[i] =
-            streams[i - 1] < 0 ? -1 : plait_output_open(setting->output, rank->number, i, prompts);
+        streams[i] = streams[i - 1] < 0 ? -1 : setting->open_stream(setting->state, seat->rank, i);
 
     int status = 1;
     if (streams[2] < 0) {
         plait_error_describe(PLAIT_ERR_SPAWN, "cannot open its standard streams: %s",
                              strerror(errno));
     } else {
-        struct plait_app *app = &plan->apps[seat->app];
+        struct plait_app *app = &part->apps[seat->app];
         set_rank_variables(rank, &app->environment);
         status = plait_process_start(app, streams, seat->cpuset, &rank->pid);
     }
@@ -291,20 +316,25 @@ static int start_rank(struct rank *rank)
 
 bool plait_job_start_next(struct plait_local_job *job)
 {
-    if (job->cannot_start || job->started == job->plan->map.size)
+    if (job->stopped || job->started == job->part->count)
         return false;
     struct rank *rank = &job->ranks[job->started];
-    *rank = (struct rank){.job = job, .number = job->started};
+    *rank = (struct rank){.job = job, .seat = &job->part->seats[job->started]};
     int status = start_rank(rank);
     if (status) {
-        job->cannot_start = true;
+        job->stopped = true;
         report(rank, status, false, "did not start: %s", plait_error_text());
         return false;
     }
     plait_tether_tie(&rank->group, -rank->pid);
-    rank->await_status = plait_must(evtimer_new(job->setting.loop, on_no_status, rank));
+    rank->await_status = plait_must(evtimer_new(job->setting.tree->loop, on_no_status, rank));
     job->started++;
     return true;
+}
+
+void plait_job_stop_starting(struct plait_local_job *job)
+{
+    job->stopped = true;
 }
 
 void plait_job_signal(struct plait_local_job *job, int number)
@@ -320,7 +350,7 @@ void plait_job_signal(struct plait_local_job *job, int number)
 
 bool plait_job_has_ended(const struct plait_local_job *job)
 {
-    return job->ended == job->started;
+    return job->ended == (job->stopped ? job->started : job->part->count);
 }
 
 bool plait_job_has_finalized(const struct plait_local_job *job)
@@ -328,25 +358,27 @@ bool plait_job_has_finalized(const struct plait_local_job *job)
     for (const struct rank *rank = job->ranks; rank < job->ranks + job->started; rank++)
         if (rank->in_mpi || rank->rounds < job->round_count)
             return false;
-    return true;
+    return job->started == job->part->count;
 }
 
-struct plait_local_job *plait_job_create(struct plait_plan *plan,
+int plait_job_rounds(const struct plait_local_job *job)
+{
+    return job->round_count;
+}
+
+struct plait_local_job *plait_job_create(struct plait_part *part,
                                          const struct plait_job_setting *setting)
 {
     static const struct plait_server_calls calls = {on_hello, on_frame, on_closed};
     struct plait_local_job *job = plait_must(calloc(1, sizeof *job));
-    job->server = plait_server_create(setting->loop, plan->map.size, &calls, job);
+    job->server = plait_server_create(setting->tree->loop, part->count, &calls, job);
     if (!job->server) {
         free(job);
         return NULL;
     }
-    job->cards = (struct plait_cards){.deliver = deliver_card, .state = job};
-    plait_cards_init(&job->cards);
-    job->plan = plan;
+    job->part = part;
     job->setting = *setting;
-    job->host = plait_identity_host();
-    job->ranks = plait_must(calloc(plan->map.size, sizeof *job->ranks));
+    job->ranks = plait_must(calloc(part->count, sizeof *job->ranks));
     return job;
 }
 
@@ -359,10 +391,9 @@ void plait_job_destroy(struct plait_local_job *job)
         event_free(rank->await_status);
     }
     for (int i = 0; i < job->round_count; i++)
-        if (job->rounds[i].members < job->plan->map.size)
+        if (job->rounds[i].members < job->part->count)
             close(job->rounds[i].memory);
     plait_server_destroy(job->server);
-    plait_cards_release(&job->cards);
     free(job->rounds);
     free(job->ranks);
     free(job);

@@ -8,12 +8,14 @@
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <termios.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/list.h"
+#include "runtime/daemon/archive.h"
 #include "runtime/daemon/sink.h"
-#include "runtime/daemon/timer.h"
-#include "runtime/daemon/words.h"
+#include "runtime/process/timer.h"
+#include "runtime/process/words.h"
 
 enum {
     LINE_LIMIT = 1 << 20,  /* a longer line is passed on before its end has come */
@@ -38,12 +40,14 @@ struct channel {
     struct plait_list list, wait;
     struct plait_output *output;
     struct merger *merger;
-    struct event *readable, *prompt;
+    int rank, stream;
+    struct event *readable; /* NULL if the rank is on another host */
+    size_t owed;            /* bytes from there that no credit has been given for */
+    struct event *prompt;
     struct evbuffer *held;
     size_t whole; /* bytes of `held` up to the last end of a line */
     bool prompts, overdue, ended;
     bool cut_by_stdio; /* the last bytes were a full buffer, so their end is no prompt */
-    char tag[32];
 };
 
 struct plait_output {
@@ -52,7 +56,13 @@ struct plait_output {
     int merger_count; /* one if output and error are the same file, so that they do not mix */
     struct plait_list channels;
     int open_count;
-    bool tagged;
+    struct plait_output_style style;
+    int size, prompter;
+    struct channel **remote; /* two for each rank; made when the first is needed */
+    plait_output_credit *credit;
+    void *state;
+    struct plait_archive archive;
+    int archive_fault;
 };
 
 static bool is_full(const struct merger *merger)
@@ -68,17 +78,37 @@ static void break_line(struct merger *merger)
     merger->speaker = NULL;
 }
 
+enum { TAG_TEXT = 64 };
+
+/* What starts each line. */
+static void make_tag(const struct channel *channel, char tag[TAG_TEXT])
+{
+    const struct plait_output_style *style = &channel->output->style;
+    size_t length = 0;
+    struct tm now;
+    if (style->timed && localtime_r(&(time_t){time(NULL)}, &now))
+        length = strftime(tag, TAG_TEXT / 2, "%a %b %e %H:%M:%S %Y", &now);
+    if (style->tagged)
+        length += snprintf(tag + length, TAG_TEXT - length, "[1,%d]", channel->rank);
+    tag[length] = 0;
+    if (length)
+        snprintf(tag + length, TAG_TEXT - length,
+                 "<%s>:", channel->stream == STDOUT_FILENO ? "stdout" : "stderr");
+}
+
 static void emit(struct channel *channel, size_t count)
 {
     struct merger *merger = channel->merger;
     if (merger->speaker != channel)
         break_line(merger);
+    char tag[TAG_TEXT];
+    make_tag(channel, tag);
     const char *bytes = plait_must(evbuffer_pullup(channel->held, (ev_ssize_t)count));
     for (size_t at = 0, length; at < count; at += length) {
-        const char *end = *channel->tag ? memchr(bytes + at, '\n', count - at) : NULL;
+        const char *end = *tag ? memchr(bytes + at, '\n', count - at) : NULL;
         length = end ? (size_t)(end + 1 - bytes) - at : count - at;
         if (!merger->mid_line)
-            evbuffer_add(merger->sink.queue, channel->tag, strlen(channel->tag));
+            evbuffer_add(merger->sink.queue, tag, strlen(tag));
         evbuffer_add(merger->sink.queue, bytes + at, length);
         merger->mid_line = bytes[at + length - 1] != '\n';
     }
@@ -125,10 +155,16 @@ static void serve(struct channel *channel)
         plait_list_append(&merger->waiting, &channel->wait);
     if (channel->ended)
         return;
-    if (is_full(merger) || held > LINE_LIMIT)
-        event_del(channel->readable);
-    else
+    bool wanted = !is_full(merger) && held <= LINE_LIMIT;
+    if (channel->readable && wanted) {
         event_add(channel->readable, NULL);
+    } else if (channel->readable) {
+        event_del(channel->readable);
+    } else if (wanted && channel->owed >= PLAIT_OUTPUT_WINDOW / 4) {
+        channel->output->credit(channel->output->state, channel->rank, channel->stream,
+                                channel->owed);
+        channel->owed = 0;
+    }
 }
 
 static void serve_waiting(struct merger *merger)
@@ -155,23 +191,22 @@ static void advance(struct merger *merger)
 
 static void end_channel(struct channel *channel)
 {
+    channel->ended = true;
+    if (!channel->readable)
+        return;
     event_del(channel->readable);
     close(event_get_fd(channel->readable));
-    channel->ended = true;
     channel->output->open_count--;
 }
 
-/* Returns the number of bytes read. */
-static size_t fill(struct channel *channel)
+static void hold(struct channel *channel, const char *bytes, size_t count)
 {
-    static char bytes[65536];
-    ssize_t count = read(event_get_fd(channel->readable), bytes, sizeof bytes);
-    if (count <= 0) {
-        /* A pseudo-terminal tells of its end with EIO. */
-        if (count == 0 || (errno != EAGAIN && errno != EINTR))
-            end_channel(channel);
-        return 0;
-    }
+    struct plait_output *output = channel->output;
+    if (output->archive.folder && !output->archive_fault)
+        output->archive_fault =
+            plait_archive_append(&output->archive, channel->rank, channel->stream, bytes, count);
+    if (output->archive.only)
+        return;
     const char *end = memrchr(bytes, '\n', count);
     if (end) {
         channel->whole = evbuffer_get_length(channel->held) + (size_t)(end + 1 - bytes);
@@ -179,6 +214,22 @@ static size_t fill(struct channel *channel)
     }
     channel->cut_by_stdio = count % STDIO_BLOCK == 0;
     evbuffer_add(channel->held, bytes, count);
+}
+
+/* Returns the number of bytes read. */
+static size_t fill(struct channel *channel)
+{
+    static char bytes[65536];
+    if (!channel->readable)
+        return 0;
+    ssize_t count = read(event_get_fd(channel->readable), bytes, sizeof bytes);
+    if (count <= 0) {
+        /* A pseudo-terminal tells of its end with EIO. */
+        if (count == 0 || (errno != EAGAIN && errno != EINTR))
+            end_channel(channel);
+        return 0;
+    }
+    hold(channel, bytes, count);
     return count;
 }
 
@@ -217,11 +268,13 @@ static bool is_same_file(int a, int b)
            first.st_ino == second.st_ino;
 }
 
-struct plait_output *plait_output_create(struct event_base *loop, bool tagged)
+struct plait_output *plait_output_create(struct event_base *loop, plait_output_credit *credit,
+                                         void *state)
 {
     struct plait_output *output = plait_must(calloc(1, sizeof *output));
     output->loop = loop;
-    output->tagged = tagged;
+    output->credit = credit;
+    output->state = state;
     output->merger_count = is_same_file(STDOUT_FILENO, STDERR_FILENO) ? 1 : 2;
     plait_list_init(&output->channels);
     for (int i = 0; i < output->merger_count; i++) {
@@ -239,7 +292,8 @@ void plait_output_destroy(struct plait_output *output)
         struct channel *channel = plait_container_of(link, struct channel, list);
         if (!channel->ended)
             end_channel(channel);
-        event_free(channel->readable);
+        if (channel->readable)
+            event_free(channel->readable);
         event_free(channel->prompt);
         evbuffer_free(channel->held);
         free(channel);
@@ -248,7 +302,18 @@ void plait_output_destroy(struct plait_output *output)
         plait_sink_release(&output->mergers[i].sink);
         event_free(output->mergers[i].impatience);
     }
+    free(output->remote);
+    free(output->archive.folder);
     free(output);
+}
+
+int plait_output_begin(struct plait_output *output, const struct plait_output_style *style,
+                       int size, int prompter)
+{
+    output->style = *style;
+    output->size = size;
+    output->prompter = prompter;
+    return plait_archive_open(&output->archive, style->files, size);
 }
 
 /* A pseudo-terminal makes the rank's stdio flush each line, as it would without mpirun. */
@@ -281,33 +346,63 @@ static struct merger *merger_of(struct plait_output *output, int stream)
     return &output->mergers[stream == STDOUT_FILENO ? 0 : output->merger_count - 1];
 }
 
-int plait_output_open(struct plait_output *output, int rank, int stream, bool prompts)
+bool plait_output_make_pipe(bool terminal, int ends[2])
+{
+    if (!(terminal && open_terminal(ends)) && pipe2(ends, O_CLOEXEC) != 0)
+        return false;
+    fcntl(ends[0], F_SETFL, O_NONBLOCK);
+    return true;
+}
+
+static struct channel *add_channel(struct plait_output *output, int rank, int stream)
 {
     struct merger *merger = merger_of(output, stream);
-    int ends[2];
-    bool terminal = stream == STDOUT_FILENO && merger->sink.terminal && open_terminal(ends);
-    if (!terminal && pipe2(ends, O_CLOEXEC) != 0)
-        return -1;
-    fcntl(ends[0], F_SETFL, O_NONBLOCK);
-
     struct channel *channel = plait_must(malloc(sizeof *channel));
     *channel = (struct channel){
         .wait = PLAIT_LIST_EMPTY(channel->wait),
         .output = output,
         .merger = merger,
-        .readable =
-            plait_must(event_new(output->loop, ends[0], EV_READ | EV_PERSIST, on_channel, channel)),
+        .rank = rank,
+        .stream = stream,
         .prompt = plait_must(evtimer_new(output->loop, on_channel, channel)),
         .held = plait_must(evbuffer_new()),
-        .prompts = prompts || merger->sink.terminal,
+        .prompts = rank == output->prompter || merger->sink.terminal,
     };
-    if (output->tagged)
-        snprintf(channel->tag, sizeof channel->tag, "[1,%d]<%s>:", rank,
-                 stream == STDOUT_FILENO ? "stdout" : "stderr");
     plait_list_append(&output->channels, &channel->list);
+    return channel;
+}
+
+int plait_output_open(struct plait_output *output, int rank, int stream)
+{
+    int ends[2];
+    if (!plait_output_make_pipe(stream == STDOUT_FILENO && output->mergers->sink.terminal, ends))
+        return -1;
+    struct channel *channel = add_channel(output, rank, stream);
+    channel->readable =
+        plait_must(event_new(output->loop, ends[0], EV_READ | EV_PERSIST, on_channel, channel));
     output->open_count++;
     serve(channel);
     return ends[1];
+}
+
+void plait_output_feed(struct plait_output *output, int rank, int stream, const void *bytes,
+                       size_t count)
+{
+    if (rank < 0 || rank >= output->size || (stream != STDOUT_FILENO && stream != STDERR_FILENO))
+        return;
+    if (!output->remote)
+        output->remote = plait_must(calloc(output->size, 2 * sizeof(void *)));
+    struct channel **slot = &output->remote[2 * (size_t)rank + (stream == STDERR_FILENO)];
+    if (!*slot)
+        *slot = add_channel(output, rank, stream);
+    struct channel *channel = *slot;
+    channel->owed += count;
+    if (count)
+        hold(channel, bytes, count);
+    else
+        end_channel(channel);
+    serve(channel);
+    advance(channel->merger);
 }
 
 bool plait_output_is_open(const struct plait_output *output)
@@ -358,6 +453,6 @@ bool plait_output_is_written(const struct plait_output *output)
 
 int plait_output_fault(const struct plait_output *output)
 {
-    int fault = output->mergers[0].sink.fault;
+    int fault = output->archive_fault ? output->archive_fault : output->mergers[0].sink.fault;
     return fault ? fault : output->mergers[output->merger_count - 1].sink.fault;
 }

@@ -8,7 +8,7 @@
 
 #include "base/error.h"
 #include "base/list.h"
-#include "runtime/daemon/words.h"
+#include "runtime/process/words.h"
 #include "runtime/wire/identity.h"
 #include "runtime/wire/link.h"
 
@@ -57,7 +57,8 @@ void plait_connection_send(struct plait_connection *connection, const struct pla
 static bool admit(struct plait_connection *connection, const struct plait_frame *frame)
 {
     struct plait_server *server = connection->server;
-    if (frame->type != PLAIT_FRAME_HELLO || !plait_contact_admits(&server->contact, frame->secret))
+    if (frame->type != PLAIT_FRAME_HELLO ||
+        !plait_secret_equal(server->contact.secret, frame->secret))
         return false;
     connection->state =
         server->calls->hello(server->state, connection, frame->rank, connection->pid);

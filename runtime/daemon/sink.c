@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "runtime/daemon/words.h"
+#include "runtime/process/words.h"
 
 void plait_sink_init(struct plait_sink *sink, struct event_base *loop, int descriptor,
                      event_callback_fn retry, void *state)

@@ -1,13 +1,16 @@
-/* mpirun: from a command line to a plan, which the daemon in this same process carries out. */
+/* mpirun: from a command line to a plan, which this same process carries out. */
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/error.h"
 #include "base/param.h"
 #include "config.h"
-#include "runtime/launch/app.h"
+#include "runtime/daemon/daemon.h"
+#include "runtime/launch/options.h"
+#include "runtime/tree/launcher.h"
 
 /* Else a pipe or socket could get the number of a standard stream. */
 static void open_missing_streams(void)
@@ -17,74 +20,64 @@ static void open_missing_streams(void)
             exit(1);
 }
 
-/* Shows the fault that was described, and gives a shell's status for it. */
-static int refuse(int error)
+static int refuse(void)
 {
     fprintf(stderr, "mpirun: %s\n", plait_error_text());
-    return error == PLAIT_ERR_NO_SUCH_FILE ? 127 : error == PLAIT_ERR_ACCESS ? 126 : 1;
+    return 1;
 }
 
-static int place(const struct plait_options *options, struct plait_hosts *hosts,
-                 struct plait_map *map)
+static void describe_app(const struct plait_program *program, struct plait_app *app)
 {
-    int error = plait_place_list_hosts(options, hosts);
-    for (int i = 0; i < hosts->count && !error; i++) {
-        struct plait_host *host = &hosts->members[i];
-        if (host->local)
-            error = plait_place_discover(host, hosts->needs_topology);
-        else if (!host->processors)
-            error = plait_fail(PLAIT_ERR_ARG, "'%.100s' is named, but jobs run only on this host",
-                               host->name);
+    if (program->directory)
+        app->directory = plait_must(strdup(program->directory));
+    for (size_t i = 0; i < program->arguments.count; i++)
+        plait_words_append(&app->arguments, program->arguments.items[i]);
+    for (size_t i = 0; i < program->exports.count; i++) {
+        const char *export = program->exports.items[i], *value = getenv(export);
+        if (strchr(export, '='))
+            plait_words_append(&app->environment, export);
+        else if (value)
+            plait_words_put(&app->environment, plait_format("%s=%s", export, value));
     }
-    return error ? error : plait_place_job(options, hosts, map);
-}
-
-static int make_plan(const struct plait_options *options, struct plait_hosts *hosts,
-                     struct plait_plan *plan)
-{
-    int error = plait_param_load();
-    if (!error)
-        error = plait_param_export();
-    for (int i = 0; i < options->program_count && !error; i++)
-        error = plait_app_prepare(&options->programs[i], &plan->apps[i]);
-    if (!error)
-        error = place(options, hosts, &plan->map);
-    if (error)
-        return error;
-    if (options->input_rank >= plan->map.size)
-        return plait_fail(PLAIT_ERR_ARG, "--stdin is %d; the job has ranks 0 to %d",
-                          options->input_rank, plan->map.size - 1);
-    plan->input_rank = options->input_rank;
-    plan->timeout = options->timeout;
-    plan->kill_delay = (int)plait_param_number(PLAIT_PARAM_odls_base_sigkill_timeout);
-    plan->tag_output = plait_param_number(PLAIT_PARAM_orte_tag_output);
-    plan->quiet = options->quiet;
-    return PLAIT_OK;
 }
 
 static int launch(const struct plait_options *options)
 {
-    struct plait_hosts hosts = {0};
-    struct plait_plan plan = {.apps =
-                                  plait_must(calloc(options->program_count, sizeof *plan.apps))};
-    int error = make_plan(options, &hosts, &plan);
-    int status = error ? refuse(error) : plan.map.dry_run ? 0 : plait_daemon_run(&plan);
+    if (plait_param_load() || plait_param_export())
+        return refuse();
+    struct plait_plan plan = {
+        .options = options,
+        .apps = plait_must(calloc(options->program_count, sizeof *plan.apps)),
+        .app_count = options->program_count,
+        .style = {.tagged = plait_param_number(PLAIT_PARAM_orte_tag_output),
+                  .timed = plait_param_number(PLAIT_PARAM_orte_timestamp_output),
+                  .files = plait_param_text(PLAIT_PARAM_orte_output_filename)},
+        .input_rank = options->input_rank,
+        .timeout = options->timeout,
+        .kill_delay = (int)plait_param_number(PLAIT_PARAM_odls_base_sigkill_timeout),
+        .quiet = options->quiet,
+    };
+    for (int i = 0; i < plan.app_count; i++)
+        describe_app(&options->programs[i], &plan.apps[i]);
+    int status = plait_place_list_hosts(options, &plan.hosts) ? refuse() : plait_daemon_lead(&plan);
 
-    for (int i = 0; i < options->program_count; i++)
+    for (int i = 0; i < plan.app_count; i++)
         plait_app_release(&plan.apps[i]);
     free(plan.apps);
     plait_place_release_map(&plan.map);
-    plait_place_release_hosts(&hosts);
+    plait_place_release_hosts(&plan.hosts);
     return status;
 }
 
 int main(int argc, char **argv)
 {
     open_missing_streams();
+    if (argc == 2 && strcmp(argv[1], PLAIT_DAEMON_FLAG) == 0)
+        return plait_daemon_serve();
     struct plait_options options;
     int status = 0, error = plait_options_parse(argv + (argc > 0), &options);
     if (error)
-        status = refuse(error);
+        status = refuse();
     else if (options.help)
         plait_options_show_help();
     else if (options.version)

@@ -20,6 +20,7 @@ enum action {
     PARAM,
     INPUT,
     TIMEOUT,
+    TREE,
     QUIET,
     HELP,
     VERSION,
@@ -59,8 +60,45 @@ static const struct option {
      PLAIT_PARAM_rmaps_base_oversubscribe,
      "Allow more ranks than slots, and shared bindings."},
     {{"tag-output"}, "", PARAM, PLAIT_PARAM_orte_tag_output, "Start each line with its rank."},
+    {{"timestamp-output"},
+     "",
+     PARAM,
+     PLAIT_PARAM_orte_timestamp_output,
+     "Start each line with the time."},
+    {{"output-filename"},
+     "FOLDER",
+     PARAM,
+     PLAIT_PARAM_orte_output_filename,
+     "Write each rank's output to files too."},
     {{"stdin"}, "RANK|none", INPUT, 0, "Who reads standard input; by default rank 0."},
     {{"timeout"}, "SECONDS", TIMEOUT, 0, "End the job after that time, with status 110."},
+    {{"prefix"},
+     "FOLDER",
+     PARAM,
+     PLAIT_PARAM_plm_base_prefix,
+     "Where Plait is installed on the other hosts."},
+    {{"noprefix"}, "", PARAM, PLAIT_PARAM_plm_base_no_prefix, "Find it in their PATH instead."},
+    {{"tree-spawn"}, "", TREE, 0, "Daemons start further daemons; the default."},
+    {{"no-tree-spawn"},
+     "",
+     PARAM,
+     PLAIT_PARAM_plm_rsh_no_tree_spawn,
+     "mpirun starts every daemon itself."},
+    {{"debug-daemons"},
+     "",
+     PARAM,
+     PLAIT_PARAM_orte_debug_daemons,
+     "Trace the launch, and show what daemons print."},
+    {{"leave-session-attached"},
+     "",
+     PARAM,
+     PLAIT_PARAM_orte_leave_session_attached,
+     "Show what ssh and the daemons print."},
+    {{"explain"},
+     "",
+     PARAM,
+     PLAIT_PARAM_explain,
+     "Say which launcher and transports are used, and why."},
     {{"allow-run-as-root"}, "", NONE, 0, "Accepted; root needs no flag."},
     {{"q", "quiet"}, "", QUIET, 0, "Do not say why a job failed."},
     {{"h", "help"}, "", HELP, 0, "Show this text."},
@@ -75,7 +113,7 @@ static const char *dashes(const char *name)
 void plait_options_show_help(void)
 {
     puts("Usage: mpirun [OPTION...] PROGRAM [ARGUMENT...] [: [OPTION...] PROGRAM ...]...\n"
-         "Runs the ranks of an MPI job on this host. Options take one dash or two.\n");
+         "Runs the ranks of an MPI job. Options take one dash or two.\n");
     for (const struct option *option = table; option < table + plait_countof(table); option++) {
         int width = 0;
         for (const char *const *name = option->names; *name; name++)
@@ -147,6 +185,8 @@ static int apply(const struct option *option, const char *typed, const char *con
         break;
     case TIMEOUT:
         return plait_options_number(typed, values[0], 0, INT_MAX, &options->timeout);
+    case TREE:
+        return plait_param_set("plm_rsh_no_tree_spawn", "false");
     case QUIET:
         options->quiet = true;
         break;

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "runtime/daemon/words.h"
+#include "runtime/process/words.h"
 
 /* What stands between two colons. */
 struct plait_program {

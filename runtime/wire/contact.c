@@ -8,47 +8,52 @@
 
 static const char digits[] = "0123456789abcdef";
 
-void plait_contact_format(const struct plait_contact *contact, char out[PLAIT_CONTACT_TEXT])
+const char *plait_secret_format(const unsigned char *secret, char out[2 * PLAIT_WIRE_SECRET + 1])
 {
-    char secret[2 * PLAIT_WIRE_SECRET + 1] = "";
+    char *next = out;
     for (size_t i = 0; i < PLAIT_WIRE_SECRET; i++) {
-        secret[2 * i] = digits[contact->secret[i] >> 4];
-        secret[2 * i + 1] = digits[contact->secret[i] & 15];
+        *next++ = digits[secret[i] >> 4];
+        *next++ = digits[secret[i] & 15];
     }
-    snprintf(out, PLAIT_CONTACT_TEXT, "%016" PRIx64 ":%s:%d", contact->address, secret,
-             contact->rank);
+    *next = 0;
+    return out;
 }
 
-static bool is_field(const char *text, size_t length)
+const char *plait_secret_parse(const char *text, unsigned char out[PLAIT_WIRE_SECRET])
 {
-    return strspn(text, digits) == length && text[length] == ':';
+    if (strspn(text, digits) != (size_t)2 * PLAIT_WIRE_SECRET)
+        return NULL;
+    for (size_t i = 0; i < PLAIT_WIRE_SECRET; i++, text += 2)
+        out[i] = (unsigned char)strtoul((const char[]){text[0], text[1], 0}, NULL, 16);
+    return text;
+}
+
+bool plait_secret_equal(const unsigned char *a, const unsigned char *b)
+{
+    unsigned difference = 0;
+    for (size_t i = 0; i < PLAIT_WIRE_SECRET; i++)
+        difference |= a[i] ^ b[i];
+    return difference == 0;
+}
+
+void plait_contact_format(const struct plait_contact *contact, char out[PLAIT_CONTACT_TEXT])
+{
+    char secret[2 * PLAIT_WIRE_SECRET + 1];
+    snprintf(out, PLAIT_CONTACT_TEXT, "%016" PRIx64 ":%s:%d", contact->address,
+             plait_secret_format(contact->secret, secret), contact->rank);
 }
 
 bool plait_contact_parse(const char *text, struct plait_contact *out)
 {
-    const size_t address_length = 16, secret_length = 2 * sizeof out->secret;
-    if (!is_field(text, address_length))
+    const size_t address_length = 16;
+    if (strspn(text, digits) != address_length || text[address_length] != ':')
         return false;
-    const char *secret = text + address_length + 1;
-    if (!is_field(secret, secret_length))
+    const char *rank = plait_secret_parse(text + address_length + 1, out->secret);
+    if (!rank || *rank++ != ':')
         return false;
-    const char *rank = secret + secret_length + 1;
     if (!*rank || rank[strspn(rank, "0123456789")] || strtoull(rank, NULL, 10) > INT_MAX)
         return false;
-
     out->address = strtoull(text, NULL, 16);
-    for (size_t i = 0; i < PLAIT_WIRE_SECRET; i++) {
-        const char pair[] = {secret[2 * i], secret[2 * i + 1], 0};
-        out->secret[i] = (unsigned char)strtoul(pair, NULL, 16);
-    }
     out->rank = (int)strtol(rank, NULL, 10);
     return true;
-}
-
-bool plait_contact_admits(const struct plait_contact *contact, const unsigned char *secret)
-{
-    unsigned difference = 0;
-    for (size_t i = 0; i < PLAIT_WIRE_SECRET; i++)
-        difference |= contact->secret[i] ^ secret[i];
-    return difference == 0;
 }

@@ -22,7 +22,11 @@ struct plait_contact {
 void plait_contact_format(const struct plait_contact *contact, char out[PLAIT_CONTACT_TEXT]);
 bool plait_contact_parse(const char *text, struct plait_contact *out);
 
+/* In hexadecimal. Formatting returns `out`; parsing returns the text that follows, or NULL. */
+const char *plait_secret_format(const unsigned char *secret, char out[2 * PLAIT_WIRE_SECRET + 1]);
+const char *plait_secret_parse(const char *text, unsigned char out[PLAIT_WIRE_SECRET]);
+
 /* Takes the same time wherever the secrets differ. */
-bool plait_contact_admits(const struct plait_contact *contact, const unsigned char *secret);
+bool plait_secret_equal(const unsigned char *a, const unsigned char *b);
 
 #endif

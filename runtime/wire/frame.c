@@ -76,6 +76,7 @@ static void code_body(struct codec *codec, struct plait_frame *frame)
         code_text(codec, frame->text);
         break;
     case PLAIT_FRAME_REFUSE:
+    case PLAIT_FRAME_NOTICE:
         code_text(codec, frame->text);
         break;
     case PLAIT_FRAME_CARD:
@@ -93,22 +94,26 @@ static void code_body(struct codec *codec, struct plait_frame *frame)
     }
 }
 
+void plait_frame_put_header(unsigned type, size_t length, unsigned char out[PLAIT_WIRE_HEADER])
+{
+    memcpy(out, magic, sizeof magic);
+    struct codec header = {.out = out, .at = sizeof magic, .end = PLAIT_WIRE_HEADER};
+    code_number(&header, PLAIT_WIRE_VERSION, 2);
+    code_number(&header, type, 2);
+    code_number(&header, length, 4);
+}
+
 size_t plait_frame_encode(const struct plait_frame *frame, unsigned char out[PLAIT_WIRE_LIMIT])
 {
     struct plait_frame copy = *frame;
     struct codec body = {.out = out, .at = PLAIT_WIRE_HEADER, .end = PLAIT_WIRE_LIMIT};
     code_body(&body, &copy);
-
-    memcpy(out, magic, sizeof magic);
-    struct codec header = {.out = out, .at = sizeof magic, .end = PLAIT_WIRE_HEADER};
-    code_number(&header, PLAIT_WIRE_VERSION, 2);
-    code_number(&header, frame->type, 2);
-    code_number(&header, body.at - PLAIT_WIRE_HEADER, 4);
+    plait_frame_put_header(frame->type, body.at - PLAIT_WIRE_HEADER, out);
     return body.at;
 }
 
-enum plait_decoded plait_frame_decode(const unsigned char *bytes, size_t count,
-                                      struct plait_frame *out, size_t *size)
+enum plait_decoded plait_frame_get_header(const unsigned char *bytes, size_t count, unsigned types,
+                                          size_t limit, unsigned *type, size_t *size)
 {
     *size = PLAIT_WIRE_HEADER;
     if (memcmp(bytes, magic, count < sizeof magic ? count : sizeof magic) != 0)
@@ -119,14 +124,23 @@ enum plait_decoded plait_frame_decode(const unsigned char *bytes, size_t count,
     struct codec codec = {.in = bytes, .at = sizeof magic, .end = PLAIT_WIRE_HEADER};
     if (code_number(&codec, 0, 2) != PLAIT_WIRE_VERSION)
         return PLAIT_DECODED_OTHER_VERSION;
-    uint64_t type = code_number(&codec, 0, 2);
+    *type = (unsigned)code_number(&codec, 0, 2);
     uint64_t length = code_number(&codec, 0, 4);
-    if (type >= PLAIT_FRAME_TYPES || length > PLAIT_WIRE_LIMIT - PLAIT_WIRE_HEADER)
+    if (*type >= types || length > limit - PLAIT_WIRE_HEADER)
         return PLAIT_DECODED_GARBAGE;
-    *size = codec.end = PLAIT_WIRE_HEADER + length;
-    if (count < codec.end)
-        return PLAIT_DECODED_PART;
+    *size += length;
+    return count < *size ? PLAIT_DECODED_PART : PLAIT_DECODED_FRAME;
+}
 
+enum plait_decoded plait_frame_decode(const unsigned char *bytes, size_t count,
+                                      struct plait_frame *out, size_t *size)
+{
+    unsigned type;
+    enum plait_decoded result =
+        plait_frame_get_header(bytes, count, PLAIT_FRAME_TYPES, PLAIT_WIRE_LIMIT, &type, size);
+    if (result != PLAIT_DECODED_FRAME)
+        return result;
+    struct codec codec = {.in = bytes, .at = PLAIT_WIRE_HEADER, .end = *size};
     struct plait_frame frame = {.type = (enum plait_frame_type)type};
     code_body(&codec, &frame);
     if (codec.broken || codec.at != codec.end)

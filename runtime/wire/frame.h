@@ -29,6 +29,7 @@ enum plait_frame_type {
     PLAIT_FRAME_CARD,    /* card: the rank's own, or the one that it asked for */
     PLAIT_FRAME_LOOKUP,  /* rank: asks for its card */
     PLAIT_FRAME_ROSTER,  /* asks where the ranks run; the answer comes with the roster */
+    PLAIT_FRAME_NOTICE,  /* text */
     PLAIT_FRAME_TYPES
 };
 
@@ -57,5 +58,11 @@ size_t plait_frame_encode(const struct plait_frame *frame, unsigned char out[PLA
  * the size to reach before trying again; it is never above PLAIT_WIRE_LIMIT. */
 enum plait_decoded plait_frame_decode(const unsigned char *bytes, size_t count,
                                       struct plait_frame *out, size_t *size);
+
+/* The header alone, which the messages between daemons have too. Reading it gives a frame only
+ * when the whole body is there; `types` and `limit` bound its type and its size. */
+void plait_frame_put_header(unsigned type, size_t length, unsigned char out[PLAIT_WIRE_HEADER]);
+enum plait_decoded plait_frame_get_header(const unsigned char *bytes, size_t count, unsigned types,
+                                          size_t limit, unsigned *type, size_t *size);
 
 #endif

@@ -67,9 +67,9 @@ static void fuzz_contacts(void)
         plait_contact_format(&sent, text);
         CHECK(plait_contact_parse(text, &got));
         CHECK(got.address == sent.address && got.rank == sent.rank);
-        CHECK(plait_contact_admits(&sent, got.secret));
+        CHECK(plait_secret_equal(sent.secret, got.secret));
         got.secret[check_below(PLAIT_WIRE_SECRET)] ^= 1 << check_below(8);
-        CHECK(!plait_contact_admits(&sent, got.secret));
+        CHECK(!plait_secret_equal(sent.secret, got.secret));
 
         static const char edits[] = "09afg:- ";
         text[check_below(sizeof text - 1)] = edits[check_below(sizeof edits)];

@@ -51,7 +51,6 @@ class Options(LaunchTest):
             "-n 2 --stdin 2 true": "ranks 0 to 1",
             "--stdin all true": "one rank, or none",
             "--timeout -1 true": "--timeout is '-1'",
-            "--host elsewhere.invalid true": "'elsewhere.invalid'.*only on this host",
             "--host localhost:x true": "slot count.*'x'",
             "--host localhost:2 -n 3 true": "3 ranks.*2 slots.*--oversubscribe",
         }.items():

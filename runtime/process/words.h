@@ -1,7 +1,7 @@
 /* Allocation and lists of strings for mpirun, which cannot go on without memory: these end the
  * process when there is none, and the ranks end with it. */
-#ifndef PLAIT_RUNTIME_DAEMON_WORDS_H
-#define PLAIT_RUNTIME_DAEMON_WORDS_H
+#ifndef PLAIT_RUNTIME_PROCESS_WORDS_H
+#define PLAIT_RUNTIME_PROCESS_WORDS_H
 
 #include <stddef.h>
 

@@ -1,4 +1,4 @@
-#include "runtime/daemon/words.h"
+#include "runtime/process/words.h"
 
 #include <stdarg.h>
 #include <stdio.h>

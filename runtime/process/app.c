@@ -1,7 +1,8 @@
-#include "runtime/launch/app.h"
+#include "runtime/process/app.h"
 
 #include <errno.h>
 #include <limits.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,7 +11,7 @@
 
 #include "base/error.h"
 #include "config.h"
-#include "runtime/launch/java.h"
+#include "runtime/process/java.h"
 
 static const char default_path[] = "/usr/local/bin:/usr/bin:/bin";
 
@@ -54,17 +55,20 @@ static char *point_to_installation(struct plait_words *environment)
     return libraries;
 }
 
-static int choose_directory(const char *name, struct plait_app *app)
+static int choose_directory(struct plait_app *app)
 {
+    char *name = app->directory;
     char *inside = plait_format("%s/.", name);
     app->directory = *name && access(inside, X_OK) == 0 ? realpath(name, NULL) : NULL;
     int cause = *name ? errno : ENOENT;
     free(inside);
-    if (!app->directory)
-        return plait_fail(PLAIT_ERR_ARG, "--wdir is '%.200s', which cannot be entered: %s", name,
-                          strerror(cause));
-    plait_words_put(&app->environment, plait_format("PWD=%s", app->directory));
-    return PLAIT_OK;
+    if (app->directory)
+        plait_words_put(&app->environment, plait_format("PWD=%s", app->directory));
+    else
+        plait_error_describe(PLAIT_ERR_ARG, "--wdir is '%.200s', which cannot be entered: %s", name,
+                             strerror(cause));
+    free(name);
+    return app->directory ? PLAIT_OK : PLAIT_ERR_ARG;
 }
 
 struct search {
@@ -93,7 +97,7 @@ static void look_in(struct search *search, const char *base, const char *folder,
 }
 
 /* As a shell in the program's working directory would; then there, and where mpirun is. */
-static int find_program(struct plait_app *app)
+int plait_app_find(struct plait_app *app)
 {
     struct search search = {.name = app->arguments.items[0]};
     char here[PATH_MAX] = ".";
@@ -120,21 +124,20 @@ static int find_program(struct plait_app *app)
                       bare ? " in PATH or the working directory" : "");
 }
 
-int plait_app_prepare(const struct plait_program *program, struct plait_app *app)
+int plait_app_prepare(struct plait_app *app)
 {
-    for (size_t i = 0; i < program->arguments.count; i++)
-        plait_words_append(&app->arguments, program->arguments.items[i]);
+    struct plait_words exports = app->environment;
+    app->environment = (struct plait_words){0};
     for (char **variable = environ; *variable; variable++)
         plait_words_append(&app->environment, *variable);
-    /* On this host a rank inherits everything, so a name alone asks for nothing more. */
-    for (size_t i = 0; i < program->exports.count; i++)
-        if (strchr(program->exports.items[i], '='))
-            plait_words_put(&app->environment, plait_must(strdup(program->exports.items[i])));
+    for (size_t i = 0; i < exports.count; i++)
+        plait_words_put(&app->environment, plait_must(strdup(exports.items[i])));
+    plait_words_clear(&exports);
 
     char *libraries = point_to_installation(&app->environment);
-    int error = program->directory ? choose_directory(program->directory, app) : PLAIT_OK;
+    int error = app->directory ? choose_directory(app) : PLAIT_OK;
     if (!error)
-        error = find_program(app);
+        error = plait_app_find(app);
     if (!error && libraries)
         plait_java_extend(app, libraries);
     free(libraries);

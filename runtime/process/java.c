@@ -1,5 +1,6 @@
-#include "runtime/launch/java.h"
+#include "runtime/process/java.h"
 
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 

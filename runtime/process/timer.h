@@ -1,5 +1,5 @@
-#ifndef PLAIT_RUNTIME_DAEMON_TIMER_H
-#define PLAIT_RUNTIME_DAEMON_TIMER_H
+#ifndef PLAIT_RUNTIME_PROCESS_TIMER_H
+#define PLAIT_RUNTIME_PROCESS_TIMER_H
 
 #include <event2/event.h>
 #include <stdint.h>

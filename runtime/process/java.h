@@ -1,7 +1,7 @@
-#ifndef PLAIT_RUNTIME_LAUNCH_JAVA_H
-#define PLAIT_RUNTIME_LAUNCH_JAVA_H
+#ifndef PLAIT_RUNTIME_PROCESS_JAVA_H
+#define PLAIT_RUNTIME_PROCESS_JAVA_H
 
-#include "runtime/daemon/daemon.h"
+#include "runtime/process/app.h"
 
 /* If the program is `java`, lets it find the package mpi, whose jar is in the folder `libraries`.
  */

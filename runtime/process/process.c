@@ -1,9 +1,8 @@
-#include "runtime/daemon/process.h"
+#include "runtime/process/process.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,14 +15,15 @@
 
 #include "base/error.h"
 
-enum { STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127 };
+enum { STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127, SPARE_DESCRIPTORS = 48 };
 
 static struct rlimit first_limit;
 static sigset_t first_mask;
+static rlim_t descriptor_limit;
 
-/* Children from before the exec of mpirun, like the tee in `mpirun > >(tee log)`. */
-static pid_t *inherited;
-static size_t inherited_count;
+/* Agents, and children from before the exec of mpirun, like the tee in `mpirun > >(tee log)`. */
+static pid_t *spared;
+static size_t spared_count;
 
 void plait_tether_tie(struct plait_tether *tether, pid_t target)
 {
@@ -71,17 +71,40 @@ static size_t list_children(pid_t **out)
     return count;
 }
 
-long plait_process_prepare(const sigset_t *signals)
+void plait_process_prepare(const sigset_t *signals)
 {
     sigprocmask(SIG_BLOCK, signals, &first_mask);
     signal(SIGCHLD, SIG_DFL); /* were it ignored, no status could be had */
-    inherited_count = list_children(&inherited);
+    spared_count = list_children(&spared);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
 
     getrlimit(RLIMIT_NOFILE, &first_limit);
     struct rlimit raised = {first_limit.rlim_max, first_limit.rlim_max};
-    rlim_t limit = setrlimit(RLIMIT_NOFILE, &raised) == 0 ? raised.rlim_cur : first_limit.rlim_cur;
-    return limit < LONG_MAX ? (long)limit : LONG_MAX;
+    descriptor_limit =
+        setrlimit(RLIMIT_NOFILE, &raised) == 0 ? raised.rlim_cur : first_limit.rlim_cur;
+}
+
+int plait_process_reserve(long count, const char *whom)
+{
+    static long needed = SPARE_DESCRIPTORS;
+    needed += count;
+    if ((rlim_t)needed > descriptor_limit)
+        return plait_fail(PLAIT_ERR_OTHER,
+                          "%s need %ld descriptors, but the hard limit is %ld; raise it with "
+                          "ulimit -Hn",
+                          whom, needed, (long)descriptor_limit);
+    return PLAIT_OK;
+}
+
+void plait_process_spare(pid_t pid, bool spare)
+{
+    if (spare) {
+        spared = plait_must(reallocarray(spared, spared_count + 1, sizeof *spared));
+        spared[spared_count++] = pid;
+    }
+    for (size_t i = 0; i < spared_count && !spare; i++)
+        if (spared[i] == pid)
+            spared[i] = spared[--spared_count];
 }
 
 struct birth {
@@ -157,10 +180,10 @@ int plait_process_start(const struct plait_app *app, const int streams[3],
     return 0;
 }
 
-static bool is_inherited(pid_t pid)
+static bool is_spared(pid_t pid)
 {
-    for (size_t i = 0; i < inherited_count; i++)
-        if (inherited[i] == pid)
+    for (size_t i = 0; i < spared_count; i++)
+        if (spared[i] == pid)
             return true;
     return getpgid(pid) == getpgrp();
 }
@@ -173,7 +196,7 @@ void plait_process_sweep(void)
         size_t count = list_children(&children);
         killed = 0;
         for (size_t i = 0; i < count; i++)
-            if (!is_inherited(children[i]) && kill(children[i], SIGKILL) == 0)
+            if (!is_spared(children[i]) && kill(children[i], SIGKILL) == 0)
                 children[killed++] = children[i];
         for (size_t i = 0; i < killed; i++)
             waitpid(children[i], NULL, 0);
