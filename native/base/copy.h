@@ -10,7 +10,8 @@
 #define PLAIT_SHORT_COPY_LIMIT 48
 #define PLAIT_LONG_COPY_START 2048
 
-/* `to_shared` says that another processor read the destination last. */
+/* At least PLAIT_LONG_COPY_START bytes. `to_shared` says that another processor read the
+ * destination last. */
 void plait_copy_long(void *restrict to, const void *restrict from, size_t size, bool to_shared);
 
 /* Up to PLAIT_SHORT_COPY_LIMIT bytes, as moves that overlap, with no call. */

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/copy.h"
+
 #include "base/compiler.h"
 
 enum {
@@ -25,7 +27,7 @@ PLAIT_INLINE void copy_run(char *memory, char *stream, size_t length, bool unpac
     char *to = unpack ? memory : stream;
     const char *from = unpack ? stream : memory;
     if (method == CALL) {
-        memcpy(to, from, length);
+        plait_copy(to, from, length);
         return;
     }
     memcpy(to, from, width);

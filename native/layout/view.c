@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/copy.h"
 #include "layout/section.h"
 
 enum {
@@ -128,7 +129,7 @@ void plait_view_pack(const struct plait_view *view, int64_t offset, void *to, in
     if (bytes == 0)
         return;
     if (plait_view_is_plain(view))
-        memcpy(to, view->base + offset, (size_t)bytes);
+        plait_copy(to, view->base + offset, (size_t)bytes);
     else
         transfer(view, &(struct plait_piece){offset, bytes, to}, false);
 }
@@ -139,7 +140,7 @@ void plait_view_unpack(const struct plait_view *view, int64_t offset, const void
     if (bytes == 0)
         return;
     if (plait_view_is_plain(view))
-        memcpy(view->base + offset, from, (size_t)bytes);
+        plait_copy(view->base + offset, from, (size_t)bytes);
     else
         transfer(view, &(struct plait_piece){offset, bytes, (char *)from}, true);
 }

@@ -154,7 +154,7 @@ bool plait_on_more(struct plait_peer *peer, struct plait_key header, const void 
     struct plait_message *message = peer->filling_message;
     if (!message)
         return false; /* the peer has failed */
-    memcpy(message->data + message->arrived, payload, size);
+    plait_copy(message->data + message->arrived, payload, size);
     message->arrived += (int64_t)size;
     if (message->arrived == message->offer.bytes)
         peer->filling_message = NULL;
