@@ -100,6 +100,7 @@ int plait_peers_start(const struct plait_peer_protocol *given)
         .self = job->self,
         .name = plait_client_host_name(job->self.name),
         .local_size = job->local_size,
+        .crowded = job->crowded,
         .shared_memory = plait_client_shared_memory(),
         .accept = accept_peer,
         .fail = fail,

@@ -42,6 +42,7 @@ struct plait_transport_host {
     struct plait_place self;
     const char *name;  /* of this rank's host */
     int local_size;    /* ranks of the job on this host */
+    bool crowded;      /* there are more of them than processors */
     int shared_memory; /* a file that those ranks share, or -1 */
     plait_handler *handlers[PLAIT_MESSAGE_ID_LIMIT];
 

@@ -46,6 +46,7 @@ static struct {
     int polled_count, first_polled;
     unsigned polls;
     size_t ring_size;
+    bool crowded;
     int next_swept;
     struct endpoint **endpoints; /* by local rank */
     const struct plait_transport_host *host;
@@ -74,8 +75,10 @@ static PLAIT_NOINLINE bool find_room(struct endpoint *to, uint64_t data_end)
         return false;
     to->cell_limit =
         atomic_load_explicit(&to->out->cells_taken, memory_order_acquire) + PLAIT_SHM_CELLS;
-    to->data_limit =
+    uint64_t data_limit =
         atomic_load_explicit(&to->out->data_taken, memory_order_acquire) + shm.ring_size;
+    if (data_limit > to->data_limit)
+        to->data_limit = data_limit;
     to->starved = !has_room(to, data_end);
     return !to->starved;
 }
@@ -124,11 +127,24 @@ PLAIT_INLINE bool publish(struct endpoint *to, struct plait_shm_cell *cell, unsi
     return call_receiver(to);
 }
 
+/* Ranks that take turns on a processor share its caches, so each goes back to the start of an empty
+ * ring. Ranks that run side by side are quicker on lines that the receiver has left behind. */
+static void rewind_if_empty(struct endpoint *to)
+{
+    if (!to->out ||
+        atomic_load_explicit(&to->out->data_taken, memory_order_acquire) != to->data_sent)
+        return;
+    to->data_sent = data_start(to, shm.ring_size);
+    to->data_limit = to->data_sent + shm.ring_size;
+}
+
 static void *shm_reserve(struct plait_endpoint *endpoint, size_t size)
 {
     struct endpoint *to = (struct endpoint *)endpoint;
     if (size <= PLAIT_SHM_INLINE)
         return has_room(to, 0) || find_room(to, 0) ? next_cell(to)->payload : NULL;
+    if (shm.crowded)
+        rewind_if_empty(to);
     uint64_t start = data_start(to, size), end = start + whole_lines(size);
     if (!has_room(to, end) && !find_room(to, end))
         return NULL;
@@ -440,6 +456,7 @@ static void free_tables(void)
 static int shm_start(const struct plait_transport_host *host)
 {
     shm.host = host;
+    shm.crowded = host->crowded;
     shm.handlers = host->handlers;
     shm.ring_size = choose_ring_size(host->local_size);
     shm.endpoints = calloc((size_t)host->local_size, sizeof(struct endpoint *));
@@ -472,7 +489,9 @@ static int shm_connect(const struct plait_side *peer, struct plait_endpoint **ou
     largest = whole_lines(largest < shm.ring_size / 4 ? largest : shm.ring_size / 4);
     size_t least = whole_lines((size_t)plait_param_number(PLAIT_PARAM_btl_shm_min_send_size));
     endpoint->base = (struct plait_endpoint){
-        .eager_limit = (size_t)plait_param_number(PLAIT_PARAM_btl_shm_eager_limit),
+        .eager_limit =
+            (size_t)plait_param_number(shm.crowded ? PLAIT_PARAM_btl_shm_crowded_eager_limit
+                                                   : PLAIT_PARAM_btl_shm_eager_limit),
         .least_fragment = least < largest ? least : largest,
         .largest_fragment = largest,
     };
