@@ -135,7 +135,8 @@ static void write_run(struct plait_memory *memory, int64_t offset, const void *f
     copy_run(memory, offset, (char *)from, bytes, true);
 }
 
-static const struct plait_memory_access array_access = {pin, unpin, read_run, write_run};
+static const struct plait_memory_access in_place = {pin, unpin, read_run, write_run, true};
+static const struct plait_memory_access by_copy = {pin, unpin, read_run, write_run, false};
 
 static void destroy(struct plait_memory *memory)
 {
@@ -164,7 +165,7 @@ struct plait_memory *plait_java_memory_create(JNIEnv *env, const struct java_sto
                    .destroy = destroy,
                    .size = java_storage_bytes(place),
                    .address = direct ? java_direct_address(env, place->holder) : NULL,
-                   .access = direct ? NULL : &array_access},
+                   .access = plait_java.pins_copy ? &by_copy : &in_place},
         .place = {holder, place->storage, place->offset, place->length},
     };
     return &held->memory;

@@ -3,6 +3,7 @@
 #ifndef PLAIT_LAYOUT_MEMORY_H
 #define PLAIT_LAYOUT_MEMORY_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "base/compiler.h"
@@ -26,6 +27,7 @@ struct plait_memory_access {
      */
     void (*read)(struct plait_memory *memory, int64_t offset, void *to, int64_t bytes);
     void (*write)(struct plait_memory *memory, int64_t offset, const void *from, int64_t bytes);
+    bool pin_is_cheap; /* it copies nothing, so a fragment is best reduced in place */
 };
 
 struct plait_memory {

@@ -49,7 +49,7 @@ static int64_t *cell(struct array *array, int64_t index)
 /* A view of `count` items, in an array whose element i is 1000 i + rank. */
 static struct plait_view open_array(struct array *array, bool movable, int64_t count)
 {
-    static const struct plait_memory_access access = {pin, unpin, read_run, write_run};
+    static const struct plait_memory_access access = {pin, unpin, read_run, write_run, true};
     struct plait_section *section = &array->section;
     *section = (struct plait_section){.element_size = sizeof(int64_t), .rank = 1};
     section->memory.references = 1;

@@ -98,7 +98,7 @@ static void lay_out_section(struct buffer *buffer, int64_t size)
 static void create_buffer(struct buffer *buffer, enum buffer_kind kind, int64_t size)
 {
     static const struct plait_memory_access access = {pin_copy, unpin_copy, read_region,
-                                                      write_region};
+                                                      write_region, false};
     *buffer = (struct buffer){.kind = kind, .block_size = size, .given.element_size = size + !size};
     if (kind == SECTION)
         lay_out_section(buffer, size);
