@@ -8,7 +8,9 @@
 
 enum {
     FAR_STRIDE = 128, /* from here on, the processor's own prefetching falls behind */
-    PACK_AHEAD = 24,  /* runs */
+    PAGE_STRIDE =
+        4096,        /* from here on a pack waits for page walks, and prefetching only adds some */
+    PACK_AHEAD = 24, /* runs */
     UNPACK_AHEAD = 16,
     LONGEST_INLINE_RUN = 256,
 };
@@ -48,12 +50,13 @@ PLAIT_INLINE void copy_runs(const struct plait_runs *runs, bool unpack, enum met
     const size_t length = (size_t)runs->length;
     const int64_t count = runs->count, stream_stride = runs->stream_stride;
     char *stream = runs->stream;
+    const uintptr_t distance = runs->stride < 0 ? -stride : stride;
 
     if (offsets) {
         for (int64_t i = 0; i < count; i++)
             copy_run((char *)(at + (uintptr_t)offsets[i]), stream + i * stream_stride, length,
                      unpack, method, width);
-    } else if (runs->stride >= FAR_STRIDE || runs->stride <= -FAR_STRIDE) {
+    } else if (distance >= FAR_STRIDE && (unpack || distance < PAGE_STRIDE)) {
         /* Prefetching runs on past the last run, where the next fragment usually starts. */
         for (int64_t i = 0; i < count; i++, at += stride) {
             __builtin_prefetch((char *)(at + (unpack ? UNPACK_AHEAD : PACK_AHEAD) * stride));
