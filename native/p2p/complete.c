@@ -428,7 +428,8 @@ int plait_request_free(int *handle)
     struct plait_request *request = find(*handle);
     if (!request)
         return plait_object_refuse(*handle, PLAIT_KIND_REQUEST, "request");
-    if (request->active && request->class->must_complete)
+    if (request->active && request->class->must_complete &&
+        !plait_transfer_is_done(&request->transfer))
         return refuse_while_active(request, "freed while it is active");
     *handle = PLAIT_REQUEST_NULL;
     return plait_request_abandon(request);

@@ -72,9 +72,18 @@ static void check_requests(void)
     MPI_Wait(&request, MPI_STATUS_IGNORE);
     MPI_Request_free(&request);
 
+    /* A collective may be freed once it is known to have ended, and not before. */
+    if (rank == 1)
+        MPI_Recv(NULL, 0, MPI_INT, 0, 6, WORLD, MPI_STATUS_IGNORE);
     MPI_Ibarrier(WORLD, &request);
     CHECK_CLASS(MPI_Cancel(&request), MPI_ERR_REQUEST);
-    CHECK_EQUAL(MPI_Wait(&request, MPI_STATUS_IGNORE), MPI_SUCCESS);
+    if (rank == 0) {
+        CHECK_CLASS(MPI_Request_free(&request), MPI_ERR_REQUEST);
+        MPI_Send(NULL, 0, MPI_INT, 1, 6, WORLD);
+    }
+    while (is_pending(request))
+        continue;
+    CHECK_EQUAL(MPI_Request_free(&request), MPI_SUCCESS);
 }
 
 int main(void)
