@@ -123,7 +123,7 @@ static int check(const struct plait_view *send, const struct plait_split *blocks
     if (error || comm->is_inter)
         return error;
     struct plait_view block = plait_split_block(blocks, comm->rank);
-    return plait_coll_check_distinct(send, &block);
+    return plait_coll_check_own_block(send, &block);
 }
 
 static int run(const struct plait_view *send, struct plait_split blocks, struct plait_comm *comm,

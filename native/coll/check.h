@@ -52,6 +52,14 @@ PLAIT_INLINE int plait_coll_check_distinct(const struct plait_view *send,
     return plait_coll_refuse_alias();
 }
 
+/* Programs written for Open MPI pass a rank's own block in place of MPI_IN_PLACE. That is safe if
+ * it is exactly that block. */
+PLAIT_INLINE int plait_coll_check_own_block(const struct plait_view *own,
+                                            const struct plait_view *block)
+{
+    return plait_view_equal(own, block) ? PLAIT_OK : plait_coll_check_distinct(own, block);
+}
+
 PLAIT_INLINE int plait_coll_check_op(const struct plait_op *op, const struct plait_datatype *type)
 {
     if (plait_unlikely(!op))

@@ -131,7 +131,7 @@ static int check(const struct direction *direction, const struct plait_view *own
         return error;
     struct plait_view block = plait_split_block(blocks, root);
     error = plait_view_check(own, &direction->own_names->view);
-    return error ? error : plait_coll_check_distinct(own, &block);
+    return error ? error : plait_coll_check_own_block(own, &block);
 }
 
 static void within_group(struct plait_schedule *schedule, const struct direction *direction,

@@ -300,7 +300,8 @@ void plait_schedule_reduce(struct plait_schedule *schedule, const struct plait_v
 void plait_schedule_copy(struct plait_schedule *schedule, const struct plait_view *from,
                          const struct plait_view *to)
 {
-    add_local(schedule, COPY, from, to);
+    if (!plait_view_equal(from, to))
+        add_local(schedule, COPY, from, to);
 }
 
 void plait_schedule_call(struct plait_schedule *schedule, int (*function)(void *state), void *state)
@@ -392,7 +393,7 @@ static int reduce_late(const struct plait_op *op, const struct step *step)
         int error = plait_op_reduce(op, operand, message);
         return error ? error : copy(message, out);
     }
-    if (operand->base != out->base || operand->memory != out->memory)
+    if (!plait_view_equal(operand, out))
         copy(operand, out);
     return plait_op_reduce(op, message, out);
 }

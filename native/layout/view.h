@@ -41,6 +41,12 @@ PLAIT_INLINE bool plait_view_is_in_place(const struct plait_view *view)
     return view->base == PLAIT_IN_PLACE && !view->memory;
 }
 
+PLAIT_INLINE bool plait_view_equal(const struct plait_view *a, const struct plait_view *b)
+{
+    return a->base == b->base && a->count == b->count && a->type == b->type &&
+           a->memory == b->memory;
+}
+
 /* Whether the stream is simply the bytes at `base`. */
 PLAIT_INLINE bool plait_view_is_plain(const struct plait_view *view)
 {

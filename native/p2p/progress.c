@@ -16,8 +16,10 @@
 #include "base/param.h"
 
 enum {
-    SPINS = 64,      /* a microsecond or two: longer than a reply takes */
-    SPIN_NS = 20000, /* after this the peer may be waiting for this very processor */
+    SPINS = 64,              /* a microsecond or two: longer than a reply takes */
+    SPIN_NS = 20000,         /* after this the peer may be waiting for this very processor */
+    SLOW_YIELD_NS = 1000000, /* a yield this long gave a whole time slice to a busy process */
+    SHY_NS = 20000000,       /* for this long afterwards, waits sleep instead of yielding */
     FIRST_SLEEP_MS = 1,
     LONG_SLEEP_MS = 1000,
 };
@@ -30,7 +32,7 @@ struct plait_progress plait_progress = {.poll = poll_all,
 static const struct plait_transport *transports[PLAIT_TRANSPORT_LIMIT];
 static int transport_count;
 static bool yield_at_once;
-static int64_t sleep_after_ns;
+static int64_t sleep_after_ns, shy_until;
 
 /* One sleeping thread, the poller, is in the epoll set. The others wait for `wakings` to change. */
 static int epoll = -1, alarm_clock = -1;
@@ -167,28 +169,33 @@ void plait_progress_give_way(void)
         yield();
 }
 
+static void fall_asleep(void)
+{
+    plait_progress.sleepers++;
+    if (has_poller)
+        sleep_behind_poller();
+    else
+        sleep_as_poller();
+    plait_progress.sleepers--;
+}
+
 void plait_progress_idle(struct plait_waiter *waiter)
 {
-    unsigned spins = plait_progress.spins;
-    bool first = waiter->idle_polls == spins + 1;
-    if (first && yield_at_once) {
-        waiter->idle_since = 0; /* most such waits end with this yield, and need no clock */
-        yield();
-        return;
-    }
     int64_t now = plait_clock_now();
-    if (first || !waiter->idle_since)
+    if (waiter->idle_polls == plait_progress.spins + 1)
         waiter->idle_since = now;
-    waiter->idle_polls = spins + 1;
+    waiter->idle_polls = plait_progress.spins + 1;
 
-    if (now - waiter->idle_since >= sleep_after_ns) {
-        plait_progress.sleepers++;
-        if (has_poller)
-            sleep_behind_poller();
-        else
-            sleep_as_poller();
-        plait_progress.sleepers--;
-    } else if (yield_at_once || now - waiter->idle_since >= SPIN_NS || plait_lock_is_wanted()) {
+    int64_t idle = now - waiter->idle_since;
+    bool should_give_way = yield_at_once || idle >= SPIN_NS || plait_lock_is_wanted();
+    /* Beside a process that computes, a sleeper runs as soon as it is woken, but a yielder waits
+     * out the other's time slice for every message. */
+    if (idle >= sleep_after_ns || (should_give_way && now < shy_until)) {
+        fall_asleep();
+    } else if (should_give_way) {
         yield();
+        int64_t after = plait_clock_now();
+        if (after - now >= SLOW_YIELD_NS)
+            shy_until = after + SHY_NS;
     }
 }

@@ -19,7 +19,7 @@ static void check_rooted(void)
                   MPI_ERR_BUFFER, "sendbuf");
     CHECK_REFUSED(MPI_Gather(in, 1, MPI_INT, out, -2, MPI_INT, rank, WORLD), MPI_ERR_COUNT,
                   "recvcount is -2");
-    CHECK_REFUSED(MPI_Gather(out + rank, 1, MPI_INT, out, 1, MPI_INT, rank, WORLD), MPI_ERR_BUFFER,
+    CHECK_REFUSED(MPI_Gather(out + rank, 4, MPI_BYTE, out, 1, MPI_INT, rank, WORLD), MPI_ERR_BUFFER,
                   "MPI_IN_PLACE");
     CHECK_REFUSED(MPI_Scatter(in, 1, MPI_DATATYPE_NULL, out, 1, MPI_INT, rank, WORLD), MPI_ERR_TYPE,
                   "sendtype");
@@ -116,6 +116,26 @@ static void check_truncation(void)
     CHECK_CLASS(MPI_Wait(&request, MPI_STATUS_IGNORE), rank ? MPI_ERR_TRUNCATE : MPI_SUCCESS);
 }
 
+static void check_own_block_in_place(void)
+{
+    int all[2] = {-1, -1};
+    all[rank] = 10 + rank;
+    CHECK_EQUAL(MPI_Allgather(&all[rank], 1, MPI_INT, all, 1, MPI_INT, WORLD), MPI_SUCCESS);
+    CHECK(all[0] == 10 && all[1] == 11);
+    all[rank] = 20 + rank;
+    CHECK_EQUAL(MPI_Gather(&all[rank], 1, MPI_INT, all, 1, MPI_INT, 0, WORLD), MPI_SUCCESS);
+    CHECK(rank != 0 || (all[0] == 20 && all[1] == 21));
+    all[1] = rank == 0 ? 31 : -1;
+    CHECK_EQUAL(MPI_Scatter(all, 1, MPI_INT, &all[rank], 1, MPI_INT, 0, WORLD), MPI_SUCCESS);
+    CHECK_EQUAL(all[rank], rank == 0 ? 20 : 31);
+}
+
+static void check_short_operand(void)
+{
+    CHECK_CLASS(MPI_Reduce(in, out, rank ? 1 : 4, MPI_INT, MPI_SUM, 0, WORLD),
+                rank ? MPI_SUCCESS : MPI_ERR_COUNT);
+}
+
 int main(int argc, char **argv)
 {
     MPI_Init(&argc, &argv);
@@ -125,6 +145,8 @@ int main(int argc, char **argv)
     check_blocks();
     check_reductions();
     check_truncation();
+    check_own_block_in_place();
+    check_short_operand();
 
     /* A call refused on one rank alone must not put the ranks out of step. */
     if (rank == 0)
