@@ -58,7 +58,8 @@ struct plait_tcp_link {
     uint64_t burst_poll; /* the poll after which `burst` messages were sent */
     unsigned burst;
     bool gathering; /* the kernel gathers short frames while others are in flight */
-    bool owes_acknowledgement, starved, tended;
+    int64_t acknowledge_at; /* when a burst that has stopped arriving is asked for more, or 0 */
+    bool starved, tended;
     struct plait_list in_tended;
 
     struct plait_tcp_dial *dial; /* how to call the peer */

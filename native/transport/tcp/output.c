@@ -1,7 +1,7 @@
 /* A lone message takes one system call and leaves at once. From the third short message without a
  * poll between, the kernel gathers them for as long as earlier ones are unacknowledged (Nagle's
  * rule). The next poll ends that. If the program computes instead, the receiver does: frames of a
- * burst ask it to acknowledge as soon as it runs out of them. */
+ * burst ask it to acknowledge soon after it runs out of them. */
 #include "transport/tcp/output.h"
 
 #include <errno.h>

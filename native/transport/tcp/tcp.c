@@ -21,6 +21,7 @@
 
 enum {
     EVENTS = 16,
+    GATHERING_NS = 50000, /* that the sender of a burst gets to gather more */
     QUIET_NS = 200000,    /* without traffic for this long, the sockets are */
     QUIET_LOOK_NS = 5000, /* looked at only this often, so as not to slow shared memory down */
     ACKNOWLEDGE_ONCE = 2, /* for TCP_QUICKACK; an odd value would go on to do so for every frame */
@@ -70,8 +71,8 @@ static bool receive(struct plait_tcp_link *link)
     if (result == PLAIT_TCP_NOTHING)
         return false;
     tcp.last_heard = link;
-    link->owes_acknowledgement = link->input.in_burst;
-    if (link->owes_acknowledgement)
+    link->acknowledge_at = link->input.in_burst ? plait_clock_now() + GATHERING_NS : 0;
+    if (link->acknowledge_at)
         plait_tcp_tend(link);
     if (plait_unlikely(result != PLAIT_TCP_SOMETHING))
         end_input(link, result);
@@ -178,13 +179,13 @@ static bool tend(struct plait_tcp_link *link, bool sleeping)
         link->starved &= !has_room;
         pthread_mutex_unlock(&plait_tcp.lock);
     }
-    if (link->owes_acknowledgement) {
-        link->owes_acknowledgement = false;
+    if (link->acknowledge_at && (sleeping || plait_clock_now() >= link->acknowledge_at)) {
+        link->acknowledge_at = 0;
         if (link->input.sockets[0] >= 0)
             plait_tcp_set_option(link->input.sockets[0], IPPROTO_TCP, TCP_QUICKACK,
                                  ACKNOWLEDGE_ONCE);
     }
-    if (!link->starved) {
+    if (!link->starved && !link->acknowledge_at) {
         link->tended = false;
         plait_list_remove(&link->in_tended);
     }
