@@ -182,7 +182,8 @@ bool plait_on_data(struct plait_peer *peer, struct plait_key header, const void 
     if (peer->error)
         return false;
     struct plait_transfer *transfer = (struct plait_transfer *)(uintptr_t)header.high;
-    if (payload != landing_of(transfer))
+    const char *landing = landing_of(transfer);
+    if (!landing || payload != landing)
         return take_piece(transfer, payload, size);
     transfer->moved += (int64_t)size;
     return take_piece(transfer, payload, 0);

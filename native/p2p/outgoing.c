@@ -144,16 +144,41 @@ static bool push_sends(struct plait_peer *peer, bool *busy)
     return true;
 }
 
-/* The transport sends from the program's buffer, which it may still be reading between calls. */
-static bool lend_data(struct plait_transfer *transfer, const char *run, bool *busy)
+/* What to lend next, which is the same until it has been sent. NULL if the rest is to be copied. */
+static const char *next_loan(struct plait_transfer *transfer, size_t *size)
+{
+    struct plait_peer *peer = transfer->peer;
+    size_t left = (size_t)(transfer->to_move - transfer->moved), stripe = peer->endpoint->stripe;
+    const char *run = plait_view_run(&transfer->view);
+    if (run) {
+        *size = left;
+        return run + transfer->moved;
+    }
+    if (!peer->packed && stripe) {
+        peer->packed_size = left < stripe ? left : stripe;
+        peer->packed = malloc(peer->packed_size);
+        if (peer->packed)
+            plait_view_pack(&transfer->view, transfer->moved, peer->packed,
+                            (int64_t)peer->packed_size);
+    }
+    *size = peer->packed_size;
+    return peer->packed;
+}
+
+static bool lend_data(struct plait_transfer *transfer, bool *busy)
 {
     struct plait_peer *peer = transfer->peer;
     while (transfer->moved < transfer->to_move) {
-        size_t sent = peer->transport->lend(
-            peer->endpoint, PLAIT_ID_DATA, (struct plait_key){transfer->token, 0},
-            run + transfer->moved, (size_t)(transfer->to_move - transfer->moved));
+        size_t size;
+        const char *loan = next_loan(transfer, &size);
+        if (!loan)
+            return send_data(transfer, PLAIT_ID_DATA, busy);
+        size_t sent = peer->transport->lend(peer->endpoint, PLAIT_ID_DATA,
+                                            (struct plait_key){transfer->token, 0}, loan, size);
         if (!sent)
             return false;
+        free(peer->packed);
+        peer->packed = NULL;
         transfer->moved += (int64_t)sent;
         *busy = true;
     }
@@ -164,8 +189,8 @@ static bool push_streams(struct plait_peer *peer, bool *busy)
 {
     while (!plait_list_is_empty(&peer->streams)) {
         struct plait_transfer *transfer = plait_transfer_at(peer->streams.next);
-        const char *run = peer->transport->lend ? plait_view_run(&transfer->view) : NULL;
-        if (!(run ? lend_data(transfer, run, busy) : send_data(transfer, PLAIT_ID_DATA, busy)))
+        if (!(peer->transport->lend ? lend_data(transfer, busy)
+                                    : send_data(transfer, PLAIT_ID_DATA, busy)))
             return false;
         plait_list_remove(&transfer->entry.link);
         plait_transfer_finish(transfer);

@@ -134,6 +134,7 @@ static void disconnect(struct plait_peer *peer, void *unused)
 {
     (void)unused;
     peer->transport->disconnect(peer->endpoint);
+    free(peer->packed);
     free(peer->fault);
     free(peer);
 }

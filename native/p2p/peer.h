@@ -21,6 +21,8 @@ struct plait_peer {
      * sends that have met their receive. */
     struct plait_list notes, sends, streams;
     struct plait_task push;
+    char *packed; /* the next piece of the first stream, while the transport has it on loan */
+    size_t packed_size;
     struct plait_list waiting; /* transfers whose next step is the peer's */
 
     /* Where the rest of the eager message that is arriving goes: one of these. */
@@ -43,7 +45,7 @@ struct plait_peer_protocol {
     void *(*landing)(struct plait_peer *peer, unsigned id, struct plait_key header, size_t size);
 };
 
-int plait_peers_start(const struct plait_peer_protocol *protocol);
+int plait_peers_start(const struct plait_peer_protocol *given);
 void plait_peers_stop(void);
 void plait_peers_each(void (*visit)(struct plait_peer *peer, void *state), void *state);
 

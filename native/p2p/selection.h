@@ -4,7 +4,7 @@
 
 #include "transport/transport.h"
 
-int plait_selection_start(const struct plait_transport_host *host);
+int plait_selection_start(const struct plait_transport_host *given);
 
 /* Lets each open transport send what it still holds. */
 int plait_selection_finish(void);

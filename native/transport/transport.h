@@ -30,6 +30,7 @@ struct plait_endpoint {
     size_t eager_limit;      /* longer messages wait for their receive */
     size_t least_fragment;   /* shorter pieces cost more than overlapping them gains */
     size_t largest_fragment; /* the limit of a payload; both are multiples of 64 */
+    size_t stripe;           /* if not 0, data with gaps are best packed in such pieces and lent */
 };
 
 /* The payload is valid until it returns. It returns true when a caller can now go on, so that

@@ -196,7 +196,7 @@ static void fuzz_cards(void)
         size_t size = plait_card_write(&own, bytes);
         bytes[check_below((int64_t)size)] = (unsigned char)(check_below(2) * check_below(256));
         size -= (size_t)(check_below(4) ? 0 : check_below((int64_t)size));
-        unsigned char *exact = malloc(size);
+        unsigned char *exact = malloc(size + !size);
         CHECK(exact);
         memcpy(exact, bytes, size);
         struct plait_card card = {.place = {.name = {7, 2}}};

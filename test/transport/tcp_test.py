@@ -96,8 +96,8 @@ class Tcp(TrafficTest):
             ("include lo --mca btl_tcp_if_exclude eth0", "set only one of them"),
         ]:
             with self.subTest(options):
-                self.assertRegex(self.refusal(f"mpirun -n 2 --mca btl tcp --mca btl_tcp_if_{options}"
-                                              " ./traffic nothing"), pattern)
+                line = f"mpirun -n 2 --mca btl tcp --mca btl_tcp_if_{options} ./traffic nothing"
+                self.assertRegex(self.refusal(line), pattern)
 
     def test_a_dead_peer_is_reported_by_the_launcher_alone(self):
         self.assertEqual(self.fails(137, "rank 1.*", f"mpirun -n 2 {TCP} ./traffic die"), "")

@@ -12,7 +12,7 @@
 enum { LONGEST = 5 * 1024 * 1024 + 3, DESCRIPTORS = 1024 };
 
 static int rank, size;
-static unsigned char sent[LONGEST], got[2 * LONGEST];
+static unsigned char sent[2 * LONGEST], got[2 * LONGEST];
 
 static void touch(const char *path)
 {
@@ -36,19 +36,25 @@ static unsigned char byte_of(int sender, int message, int offset)
     return (unsigned char)(sender * 31 + message * 7 + offset + offset / 251);
 }
 
-static void fill(int message, int length)
+static void fill(int message, int length, int stride)
 {
     for (int i = 0; i < length; i++)
-        sent[i] = byte_of(rank, message, i);
+        sent[(size_t)i * stride] = byte_of(rank, message, i);
+}
+
+static MPI_Datatype spaced_bytes(int stride)
+{
+    MPI_Datatype spaced;
+    MPI_Type_create_resized(MPI_BYTE, 0, stride, &spaced);
+    MPI_Type_commit(&spaced);
+    return spaced;
 }
 
 static void receive(int from, int message, int length, int stride)
 {
-    MPI_Datatype spaced;
+    MPI_Datatype spaced = spaced_bytes(stride);
     MPI_Status status;
     int count;
-    MPI_Type_create_resized(MPI_BYTE, 0, stride, &spaced);
-    MPI_Type_commit(&spaced);
     MPI_Recv(got, LONGEST, spaced, from, MPI_ANY_TAG, MPI_COMM_WORLD, &status);
     MPI_Get_count(&status, spaced, &count);
     MPI_Type_free(&spaced);
@@ -61,14 +67,20 @@ static void receive(int from, int message, int length, int stride)
 /* Every pair starts at once, so that their calls cross. */
 static void exchange(void)
 {
-    static const int lengths[] = {8, 0, 1025, 65536, 3, 65537, LONGEST, 1, 700001, 524288, 5};
+    static const struct {
+        int length, send_stride, receive_stride;
+    } messages[] = {{8, 1, 1},       {0, 1, 1}, {1025, 2, 1},   {65536, 1, 1},   {65537, 1, 1},
+                    {LONGEST, 1, 1}, {1, 1, 2}, {700001, 1, 2}, {3000001, 2, 1}, {5, 1, 1}};
     for (int shift = 1; shift < size; shift++)
-        for (int i = 0; i < (int)(sizeof lengths / sizeof *lengths); i++) {
+        for (int i = 0; i < (int)(sizeof messages / sizeof *messages); i++) {
             MPI_Request request;
-            fill(i, lengths[i]);
-            MPI_Isend(sent, lengths[i], MPI_BYTE, (rank + shift) % size, i, MPI_COMM_WORLD,
+            MPI_Datatype spaced = spaced_bytes(messages[i].send_stride);
+            fill(i, messages[i].length, messages[i].send_stride);
+            MPI_Isend(sent, messages[i].length, spaced, (rank + shift) % size, i, MPI_COMM_WORLD,
                       &request);
-            receive((rank + size - shift) % size, i, lengths[i], lengths[i] == 700001 ? 2 : 1);
+            MPI_Type_free(&spaced);
+            receive((rank + size - shift) % size, i, messages[i].length,
+                    messages[i].receive_stride);
             MPI_Wait(&request, MPI_STATUS_IGNORE);
         }
 }
@@ -79,7 +91,7 @@ static void send_or_receive(int count, int length)
         if (rank == 1)
             receive(0, i, length, 1);
         if (rank == 0) {
-            fill(i, length);
+            fill(i, length, 1);
             MPI_Send(sent, length, MPI_BYTE, 1, i, MPI_COMM_WORLD);
         }
     }
@@ -101,12 +113,12 @@ static void burst(int count, int length, int late)
     }
 }
 
-static void pause_for_test(int waiter)
+static void pause_for_test(void)
 {
     MPI_Barrier(MPI_COMM_WORLD);
     if (rank == 0)
         say("ready");
-    if (rank == waiter)
+    if (rank == 1)
         await("go");
 }
 
@@ -167,16 +179,14 @@ int main(int argc, char **argv)
     } else if (strcmp(role, "early") == 0 || strcmp(role, "late") == 0) {
         burst(3, 8, 0);
     } else if (strcmp(role, "pause") == 0) {
-        pause_for_test(1);
+        pause_for_test();
         exchange();
     } else if (strcmp(role, "flood") == 0) {
-        pause_for_test(1);
+        pause_for_test();
         send_or_receive(100, 60000);
-    } else if (strcmp(role, "unacquainted") == 0) {
-        if (rank == 0)
-            say("ready");
-        await("go");
-        send_or_receive(1, 8);
+    } else if (strcmp(role, "idle") == 0) {
+        pause_for_test();
+        MPI_Recv(got, 1, MPI_BYTE, 1, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     } else if (strcmp(role, "sockets") == 0) {
         exchange();
         printf("%d sockets\n", visit_sockets(0));

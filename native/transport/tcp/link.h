@@ -57,7 +57,7 @@ struct plait_tcp_link {
     struct plait_tcp_input input;
     uint64_t burst_poll; /* the poll after which `burst` messages were sent */
     unsigned burst;
-    bool gathering; /* the kernel gathers short frames while others are in flight */
+    bool gathering;         /* the kernel gathers short frames while others are in flight */
     int64_t acknowledge_at; /* when a burst that has stopped arriving is asked for more, or 0 */
     bool starved, tended;
     struct plait_list in_tended;

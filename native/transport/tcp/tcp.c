@@ -21,6 +21,7 @@
 
 enum {
     EVENTS = 16,
+    PACKED_SHARE = 128 * 1024,
     GATHERING_NS = 50000, /* that the sender of a burst gets to gather more */
     QUIET_NS = 200000,    /* without traffic for this long, the sockets are */
     QUIET_LOOK_NS = 5000, /* looked at only this often, so as not to slow shared memory down */
@@ -114,6 +115,7 @@ static void read_new_lanes(struct plait_tcp_link *link)
             return;
         }
         link->input.sockets[i] = link->lanes[i].socket;
+        link->base.stripe = i ? (size_t)(i + 1) * PACKED_SHARE : 0;
         tcp.listening++;
     }
 }
