@@ -28,10 +28,23 @@ mpirun_SOURCES = \
 	%D%/daemon/server.c %D%/daemon/server.h \
 	%D%/daemon/sink.c %D%/daemon/sink.h \
 	%D%/daemon/worker.c %D%/daemon/worker.h \
+	%D%/launch/appfile.c %D%/launch/appfile.h \
 	%D%/launch/main.c \
 	%D%/launch/options.c %D%/launch/options.h \
+	%D%/place/batch.c \
+	%D%/place/directory.c %D%/place/directory.h \
+	%D%/place/discover.c \
 	%D%/place/hosts.c \
+	%D%/place/options.def \
+	%D%/place/order.c \
+	%D%/place/parts.c %D%/place/parts.h \
 	%D%/place/place.c %D%/place/place.h \
+	%D%/place/rankfile.c %D%/place/rankfile.h \
+	%D%/place/report.c %D%/place/report.h \
+	%D%/place/roster.c %D%/place/roster.h \
+	%D%/place/site.c %D%/place/site.h \
+	%D%/place/textfile.c %D%/place/textfile.h \
+	%D%/place/wishes.c %D%/place/wishes.h \
 	%D%/process/app.c %D%/process/app.h \
 	%D%/process/java.c %D%/process/java.h \
 	%D%/process/process.c %D%/process/process.h \

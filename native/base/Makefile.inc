@@ -7,6 +7,7 @@ libplait_so_0_SOURCES += \
 	%D%/error.c %D%/error.h \
 	%D%/interface.c %D%/interface.h \
 	%D%/ints.h \
+	%D%/lines.c %D%/lines.h \
 	%D%/list.h \
 	%D%/lock.c %D%/lock.h \
 	%D%/log.c %D%/log.h \

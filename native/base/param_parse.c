@@ -7,14 +7,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/error.h"
-
-#define BLANKS " \t\f\v"
-#define NO_BREAK_SPACE "\xc2\xa0"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#include "base/lines.h"
 
 static const char size_units[] = "kmg";
 
@@ -50,7 +46,7 @@ static bool parse_number(const struct plait_param_row *row, const char *text, in
     int64_t number = strtoll(text, &end, strncasecmp(text, "0x", 2) == 0 ? 16 : 10);
     if (errno || end == text)
         return false;
-    end += strspn(end, BLANKS);
+    end = plait_skip_blanks(end);
     if (*end) {
         int64_t factor = row->type == PLAIT_VALUE_SIZE ? unit_factor(end) : 0;
         if (!factor || __builtin_mul_overflow(number, factor, &number))
@@ -106,42 +102,18 @@ void plait_param_describe_values(const struct plait_param_row *row, char *text, 
     }
 }
 
-/* The length of the blank at `text`, or 0. Text pasted from a web page has no-break spaces. */
-static size_t blank_length(const char *text)
-{
-    if (strncmp(text, NO_BREAK_SPACE, strlen(NO_BREAK_SPACE)) == 0)
-        return strlen(NO_BREAK_SPACE);
-    return *text && strchr(BLANKS, *text);
-}
-
-static char *skip_blanks(char *text)
-{
-    while (blank_length(text))
-        text += blank_length(text);
-    return text;
-}
-
-static char *trim(char *text)
-{
-    char *start = skip_blanks(text), *end = start;
-    for (char *next = start; *next; next = skip_blanks(end))
-        end = next + 1;
-    *end = '\0';
-    return start;
-}
-
 /* What follows the "=", without its quotes or comment. NULL if the quotes do not enclose it. */
 static char *cut_value(char *text)
 {
-    text = skip_blanks(text);
+    text = plait_skip_blanks(text);
     if (*text != '"' && *text != '\'') {
         text[strcspn(text, "#")] = '\0';
-        return trim(text);
+        return plait_trim(text);
     }
     char *close = strchr(text + 1, *text);
     if (!close)
         return NULL;
-    const char *rest = skip_blanks(close + 1);
+    const char *rest = plait_skip_blanks(close + 1);
     if (*rest && *rest != '#')
         return NULL;
     *close = '\0';
@@ -159,17 +131,10 @@ static int refuse_line(const struct plait_param_reader *reader, int number, cons
 
 static int parse_line(const struct plait_param_reader *reader, int number, char *line)
 {
-    /* Not only on the first line: files get joined with cat. */
-    if (strncmp(line, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
-        line += strlen(BYTE_ORDER_MARK);
-    line = trim(line);
-    if (!*line || *line == '#')
-        return PLAIT_OK;
-
     char *name_end = line;
-    while (!strchr("=#", *name_end) && !blank_length(name_end))
+    while (!strchr("=#", *name_end) && !plait_blank_length(name_end))
         name_end++;
-    char *equals = skip_blanks(name_end);
+    char *equals = plait_skip_blanks(name_end);
     if (name_end == line || *equals != '=')
         return refuse_line(reader, number, line, "write name = value, or start a comment with #");
     const char *value = cut_value(equals + 1);
@@ -181,16 +146,10 @@ static int parse_line(const struct plait_param_reader *reader, int number, char 
 
 int plait_param_parse_text(const struct plait_param_reader *reader, char *text, size_t length)
 {
-    if (strlen(text) != length && !reader->lenient)
-        return plait_fail(PLAIT_ERR_ARG, "%s has NUL bytes, as UTF-16 does; save it as UTF-8",
-                          reader->path);
-    int error = PLAIT_OK;
-    for (int number = 1; *text && !error; number++) {
-        char *line = text, *end = line + strcspn(line, "\r\n");
-        text = end + (end[0] == '\r' && end[1] == '\n' ? 2 : *end != '\0');
-        *end = '\0';
-        error = parse_line(reader, number, line);
-    }
+    int error = reader->lenient ? PLAIT_OK : plait_lines_check(reader->path, text, length);
+    struct plait_lines lines = {.rest = text};
+    for (char *line; !error && (line = plait_lines_next(&lines));)
+        error = parse_line(reader, lines.number, line);
     return error;
 }
 
@@ -203,25 +162,13 @@ static int refuse_file(const struct plait_param_reader *reader, const char *why)
 
 static int parse_open_file(const struct plait_param_reader *reader, int file)
 {
-    struct stat status;
-    if (fstat(file, &status) != 0)
-        return refuse_file(reader, strerror(errno));
-    if (status.st_size > PLAIT_PARAM_FILE_LIMIT)
-        return refuse_file(reader, "it is larger than the limit of 1 MiB");
-    if (status.st_size == 0)
-        return PLAIT_OK;
-
-    char *text = malloc((size_t)status.st_size + 1);
+    char *text = NULL;
+    size_t length = 0;
+    int cause = plait_lines_load(file, PLAIT_PARAM_FILE_LIMIT, &text, &length);
     if (!text)
-        return plait_fail(PLAIT_ERR_NO_MEM, "no memory to read %s", reader->path);
-    ssize_t length = read(file, text, (size_t)status.st_size);
-    int error = PLAIT_OK;
-    if (length < 0) {
-        error = refuse_file(reader, strerror(errno));
-    } else {
-        text[length] = '\0';
-        error = plait_param_parse_text(reader, text, (size_t)length);
-    }
+        return refuse_file(reader, cause == EFBIG ? "it is larger than the limit of 1 MiB"
+                                                  : strerror(cause));
+    int error = plait_param_parse_text(reader, text, length);
     free(text);
     return error;
 }

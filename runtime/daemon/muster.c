@@ -119,7 +119,7 @@ int plait_muster_node_of(const struct plait_muster *muster, int rank)
 int plait_muster_place(struct plait_muster *muster)
 {
     struct plait_plan *plan = muster->plan;
-    int error = plait_place_job(plan->options, &plan->hosts, &plan->map);
+    int error = plait_place_job(&plan->hosts, &plan->map);
     if (error)
         return error;
     if (plan->input_rank >= plan->map.size)

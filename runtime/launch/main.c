@@ -59,7 +59,9 @@ static int launch(const struct plait_options *options)
     };
     for (int i = 0; i < plan.app_count; i++)
         describe_app(&options->programs[i], &plan.apps[i]);
-    int status = plait_place_list_hosts(options, &plan.hosts) ? refuse() : plait_daemon_lead(&plan);
+    int status = plait_place_list_hosts(options->programs, options->program_count, &plan.hosts)
+                     ? refuse()
+                     : plait_daemon_lead(&plan);
 
     for (int i = 0; i < plan.app_count; i++)
         plait_app_release(&plan.apps[i]);

@@ -1,6 +1,5 @@
 #include "runtime/launch/options.h"
 
-#include <ctype.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,13 +8,16 @@
 #include "base/error.h"
 #include "base/param.h"
 #include "base/suggest.h"
-#include "runtime/place/place.h"
+#include "runtime/launch/appfile.h"
+#include "runtime/place/textfile.h"
 
 enum action {
     COUNT,
     EXPORT,
     DIRECTORY,
     HOST,
+    HOSTFILE,
+    APP_FILE,
     MCA,
     PARAM,
     INPUT,
@@ -37,28 +39,8 @@ static const struct option {
     {{"n", "np", "c"}, "COUNT", COUNT, 0, "Ranks of this program; by default one per core."},
     {{"x"}, "NAME[=VALUE]", EXPORT, 0, "Set a variable for this program."},
     {{"wdir", "wd"}, "FOLDER", DIRECTORY, 0, "Run this program in that folder."},
-    {{"host", "H", "hosts"}, "NAME[:SLOTS]", HOST, 0, "This host, and how many ranks it may have."},
     {{"mca", "gmca"}, "NAME VALUE", MCA, 0, "Set a parameter; plait_info lists them."},
-    {{"bind-to"},
-     "WHAT",
-     PARAM,
-     PLAIT_PARAM_hwloc_base_binding_policy,
-     "none (default), core or hwthread[:overload-allowed]."},
-    {{"report-bindings"},
-     "",
-     PARAM,
-     PLAIT_PARAM_hwloc_base_report_bindings,
-     "Show what each rank is bound to."},
-    {{"use-hwthread-cpus"},
-     "",
-     PARAM,
-     PLAIT_PARAM_hwloc_base_use_hwthreads_as_cpus,
-     "Without -n, start one rank per hardware thread."},
-    {{"oversubscribe"},
-     "",
-     PARAM,
-     PLAIT_PARAM_rmaps_base_oversubscribe,
-     "Allow more ranks than slots, and shared bindings."},
+#include "runtime/place/options.def"
     {{"tag-output"}, "", PARAM, PLAIT_PARAM_orte_tag_output, "Start each line with its rank."},
     {{"timestamp-output"},
      "",
@@ -123,17 +105,6 @@ void plait_options_show_help(void)
     }
 }
 
-int plait_options_number(const char *what, const char *text, int minimum, int maximum, int *out)
-{
-    char *end;
-    long long value = strtoll(text, &end, 10);
-    if (!isdigit((unsigned char)*text) || *end || value < minimum || value > maximum)
-        return plait_fail(PLAIT_ERR_ARG, "%s is '%.100s'; it takes a number from %d to %d", what,
-                          text, minimum, maximum);
-    *out = (int)value;
-    return PLAIT_OK;
-}
-
 static int find_option(const char *typed, const struct option **out)
 {
     struct plait_suggestion suggestion = {.typed = typed + (typed[1] == '-' ? 2 : 1)};
@@ -158,7 +129,7 @@ static int apply(const struct option *option, const char *typed, const char *con
     struct plait_program *program = &options->programs[options->program_count - 1];
     switch (option->action) {
     case COUNT:
-        return plait_options_number(typed, values[0], 1, PLAIT_MAX_RANKS_PER_HOST, &program->count);
+        return plait_read_number(typed, values[0], 1, PLAIT_MAX_RANKS, &program->count);
     case EXPORT:
         if (!*values[0] || *values[0] == '=')
             return plait_fail(PLAIT_ERR_ARG, "-x is '%.100s'; it takes NAME or NAME=VALUE",
@@ -169,7 +140,13 @@ static int apply(const struct option *option, const char *typed, const char *con
         program->directory = values[0];
         break;
     case HOST:
-        plait_words_append(&options->hosts, values[0]);
+        plait_words_append(&program->hosts, values[0]);
+        break;
+    case HOSTFILE:
+        program->hostfile = values[0];
+        break;
+    case APP_FILE:
+        options->app_file = values[0];
         break;
     case MCA:
         return plait_param_set(values[0], values[1]);
@@ -179,12 +156,12 @@ static int apply(const struct option *option, const char *typed, const char *con
     case INPUT:
         options->input_rank = -1;
         if (strcmp(values[0], "none") != 0 &&
-            plait_options_number(typed, values[0], 0, INT_MAX, &options->input_rank))
+            plait_read_number(typed, values[0], 0, INT_MAX, &options->input_rank))
             return plait_fail(PLAIT_ERR_ARG, "%s is '%.100s'; it takes one rank, or none", typed,
                               values[0]);
         break;
     case TIMEOUT:
-        return plait_options_number(typed, values[0], 0, INT_MAX, &options->timeout);
+        return plait_read_number(typed, values[0], 0, INT_MAX, &options->timeout);
     case TREE:
         return plait_param_set("plm_rsh_no_tree_spawn", "false");
     case QUIET:
@@ -226,8 +203,7 @@ static int take_option(char ***words, struct plait_options *options)
     return apply(option, typed, values, options);
 }
 
-/* Reads up to the next colon or the end. */
-static int take_program(char ***words, struct plait_options *options)
+int plait_options_take_program(char ***words, struct plait_options *options)
 {
     options->programs = plait_must(
         reallocarray(options->programs, options->program_count + 1, sizeof *options->programs));
@@ -245,7 +221,7 @@ static int take_program(char ***words, struct plait_options *options)
     }
     for (; **words && strcmp(**words, ":") != 0; ++*words)
         plait_words_append(&program->arguments, **words);
-    if (!program->arguments.count)
+    if (!program->arguments.count && !options->app_file)
         return plait_fail(PLAIT_ERR_ARG, "no program is named%s; see mpirun --help",
                           options->program_count > 1 ? " after ':'" : "");
     return PLAIT_OK;
@@ -254,24 +230,27 @@ static int take_program(char ***words, struct plait_options *options)
 int plait_options_parse(char **words, struct plait_options *options)
 {
     *options = (struct plait_options){.timeout = -1};
-    int error = take_program(&words, options);
+    int error = plait_options_take_program(&words, options);
     while (!error && *words && !options->help && !options->version) {
         words++;
-        error = take_program(&words, options);
+        error = plait_options_take_program(&words, options);
     }
+    if (!error && options->app_file && !options->help && !options->version)
+        error = plait_app_file_read(options);
     if (error || options->timeout >= 0 || options->help || options->version)
         return error;
     const char *timeout = getenv("MPIEXEC_TIMEOUT");
-    return plait_options_number("MPIEXEC_TIMEOUT", timeout && *timeout ? timeout : "0", 0, INT_MAX,
-                                &options->timeout);
+    return plait_read_number("MPIEXEC_TIMEOUT", timeout && *timeout ? timeout : "0", 0, INT_MAX,
+                             &options->timeout);
 }
 
 void plait_options_release(struct plait_options *options)
 {
     for (int i = 0; i < options->program_count; i++) {
+        plait_words_clear(&options->programs[i].hosts);
         plait_words_clear(&options->programs[i].exports);
         plait_words_clear(&options->programs[i].arguments);
     }
     free(options->programs);
-    plait_words_clear(&options->hosts);
+    plait_words_clear(&options->app_words);
 }

@@ -4,19 +4,13 @@
 
 #include <stdbool.h>
 
-#include "runtime/process/words.h"
-
-/* What stands between two colons. */
-struct plait_program {
-    int count;             /* 0 without -n */
-    const char *directory; /* NULL without --wdir */
-    struct plait_words exports, arguments;
-};
+#include "runtime/place/place.h"
 
 struct plait_options {
     struct plait_program *programs;
     int program_count;
-    struct plait_words hosts; /* the value of each --host */
+    const char *app_file;         /* until it is read */
+    struct plait_words app_words; /* of that file */
     int input_rank, timeout;
     bool quiet, help, version;
 };
@@ -26,9 +20,9 @@ struct plait_options {
 int plait_options_parse(char **words, struct plait_options *options);
 void plait_options_release(struct plait_options *options);
 
-void plait_options_show_help(void);
+/* Adds the program at `*words`, and moves to the next colon or the end. */
+int plait_options_take_program(char ***words, struct plait_options *options);
 
-/* Reads a whole number from `minimum` to `maximum`; the fault names it as `what`. */
-int plait_options_number(const char *what, const char *text, int minimum, int maximum, int *out);
+void plait_options_show_help(void);
 
 #endif

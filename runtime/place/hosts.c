@@ -1,199 +1,282 @@
-/* Placement as options and parameters ask for it, and what this host offers a job. */
-#include <errno.h>
-#include <ifaddrs.h>
-#include <netdb.h>
-#include <sched.h>
-#include <stdio.h>
+/* The job's hosts, as its options, files and batch system give them. */
 #include <stdlib.h>
 #include <string.h>
-#include <sys/utsname.h>
-
-#include <hwloc/glibc-sched.h>
 
 #include "base/error.h"
 #include "base/param.h"
-#include "runtime/launch/options.h"
-#include "runtime/place/place.h"
+#include "runtime/place/directory.h"
+#include "runtime/place/rankfile.h"
+#include "runtime/place/report.h"
 
-enum { MAX_PROCESSORS = 16384 };
+static const struct plait_selection nothing;
 
-static bool is_own_address(const char *name)
+struct listing {
+    const struct plait_program *programs;
+    struct plait_wishes *wishes;
+    struct plait_directory directory;
+    struct plait_selection allocation;
+};
+
+static int select_allocation(struct listing *listing, enum plait_batch *batch)
 {
-    struct ifaddrs *all;
-    if (getifaddrs(&all) != 0)
-        return false;
-    bool found = false;
-    for (const struct ifaddrs *one = all; one && !found; one = one->ifa_next) {
-        char text[NI_MAXHOST];
-        found = one->ifa_addr && one->ifa_addr->sa_family == AF_INET &&
-                getnameinfo(one->ifa_addr, sizeof(struct sockaddr_in), text, sizeof text, NULL, 0,
-                            NI_NUMERICHOST) == 0 &&
-                strcmp(text, name) == 0;
-    }
-    freeifaddrs(all);
-    return found;
-}
-
-/* Either name may lack the other's domain. No name server is asked, for it may take seconds. */
-static bool is_same_name(const char *a, const char *b)
-{
-    size_t length = strlen(a) < strlen(b) ? strlen(a) : strlen(b);
-    return strncasecmp(a, b, length) == 0 && (!a[length] || a[length] == '.') &&
-           (!b[length] || b[length] == '.');
-}
-
-static bool is_local(const char *name)
-{
-    struct utsname host;
-    uname(&host);
-    return is_same_name(name, host.nodename) || is_same_name(name, "localhost") ||
-           strcmp(name, "127.0.0.1") == 0 || is_own_address(name);
-}
-
-static struct plait_host *find_or_add(struct plait_hosts *hosts, const char *name)
-{
-    bool local = is_local(name);
-    for (struct plait_host *host = hosts->members; host < hosts->members + hosts->count; host++)
-        if (local ? host->local : strcasecmp(host->name, name) == 0)
-            return host;
-    hosts->members =
-        plait_must(reallocarray(hosts->members, hosts->count + 1, sizeof *hosts->members));
-    hosts->members[hosts->count] =
-        (struct plait_host){.name = plait_must(strdup(name)), .local = local};
-    return &hosts->members[hosts->count++];
-}
-
-static int add_entry(char *entry, struct plait_hosts *hosts, bool *stated)
-{
-    const char *name = strsep(&entry, ":");
-    if (!*name || *name == '-')
-        return plait_fail(PLAIT_ERR_ARG, "--host names '%.100s', which is no host's name", name);
-    int slots = 1;
-    *stated |= entry != NULL || hosts->count > 0;
-    if (entry && plait_options_number("the slot count in --host", entry, 1,
-                                      PLAIT_MAX_RANKS_PER_HOST, &slots))
-        return PLAIT_ERR_ARG;
-    struct plait_host *host = find_or_add(hosts, name);
-    slots += host->slots;
-    host->slots = slots < PLAIT_MAX_RANKS_PER_HOST ? slots : PLAIT_MAX_RANKS_PER_HOST;
-    return PLAIT_OK;
-}
-
-/* The caller frees `*counts`, after a failure too. */
-static int read_wishes(const struct plait_options *options, struct plait_wishes *wishes,
-                       int **counts)
-{
-    *counts = plait_must(calloc(options->program_count, sizeof **counts));
-    for (int i = 0; i < options->program_count; i++)
-        (*counts)[i] = options->programs[i].count;
-    *wishes = (struct plait_wishes){
-        .app_count = options->program_count,
-        .counts = *counts,
-        .oversubscribe = plait_param_number(PLAIT_PARAM_rmaps_base_oversubscribe),
-        .hwthreads = plait_param_number(PLAIT_PARAM_hwloc_base_use_hwthreads_as_cpus),
-    };
-    if (!plait_place_parse_binding(plait_param_text(PLAIT_PARAM_hwloc_base_binding_policy), wishes))
-        return plait_param_reject(PLAIT_PARAM_hwloc_base_binding_policy,
-                                  "--bind-to takes none, core or hwthread, which "
-                                  ":overload-allowed may follow");
-    return PLAIT_OK;
-}
-
-int plait_place_list_hosts(const struct plait_options *options, struct plait_hosts *out)
-{
-    struct plait_wishes wishes;
-    int *counts, error = read_wishes(options, &wishes, &counts);
-    out->needs_topology = plait_place_needs_topology(&wishes);
-    free(counts);
-    bool stated = false;
-    for (size_t i = 0; i < options->hosts.count && !error; i++) {
-        char *copy = plait_must(strdup(options->hosts.items[i]));
-        for (char *rest = copy; rest && !error;)
-            error = add_entry(strsep(&rest, ","), out, &stated);
-        free(copy);
-    }
-    /* A name alone says where to run, not how many may run there. */
-    if (!stated)
-        (out->count ? out->members : find_or_add(out, "localhost"))->slots = 0;
+    struct plait_roster roster = {0};
+    int error = plait_roster_read_allocation(&roster, batch);
+    if (!error && roster.count)
+        error = plait_directory_select(&listing->directory, &roster, PLAIT_LIST_FILE, &nothing,
+                                       NULL, &listing->allocation);
+    plait_roster_release(&roster);
     return error;
+}
+
+static int select_file(struct listing *listing, const char *path, struct plait_selection *out)
+{
+    struct plait_roster roster = {0};
+    int error = plait_roster_read_hostfile(&roster, path);
+    if (!error)
+        error = plait_directory_select(&listing->directory, &roster, PLAIT_LIST_FILE,
+                                       &listing->allocation, "the allocation", out);
+    plait_roster_release(&roster);
+    return error;
+}
+
+static bool needs_base(const struct plait_roster *roster)
+{
+    bool named = false;
+    for (int i = 0; i < roster->count; i++) {
+        if (roster->mentions[i].kind >= PLAIT_MENTION_NTH)
+            return true;
+        named |= roster->mentions[i].kind == PLAIT_MENTION_NAME;
+    }
+    return !named;
+}
+
+/* NULL if there is none, or an allocation takes its place. */
+static const char *default_hostfile(const struct listing *listing)
+{
+    const char *path = plait_param_text(PLAIT_PARAM_orte_default_hostfile);
+    return *path && strcmp(path, "none") != 0 && !listing->allocation.count ? path : NULL;
+}
+
+/* --host picks from the program's hostfile, else from the job's, else from the allocation. */
+static int select_named(struct listing *listing, const struct plait_program *program,
+                        const struct plait_selection *job_file, struct plait_selection *out)
+{
+    struct plait_roster roster = {0};
+    struct plait_selection own_file = {0};
+    int error = PLAIT_OK;
+    for (size_t i = 0; i < program->hosts.count && !error; i++)
+        error = plait_roster_add_list(&roster, program->hosts.items[i]);
+    const char *path = program == listing->programs ? NULL : program->hostfile;
+    if (!path && !job_file->count && needs_base(&roster))
+        path = default_hostfile(listing);
+    if (!error && path)
+        error = select_file(listing, path, &own_file);
+    const struct plait_selection *file = path ? &own_file : job_file;
+    if (!error)
+        error = plait_directory_select(&listing->directory, &roster, PLAIT_LIST_OPTION,
+                                       file->count ? file : &listing->allocation,
+                                       file->count ? "the hostfile" : "the allocation", out);
+    plait_selection_release(&own_file);
+    plait_roster_release(&roster);
+    return error;
+}
+
+/* The first program's hostfile is the job's. */
+static int select_programs(struct listing *listing)
+{
+    const struct plait_program *programs = listing->programs;
+    struct plait_wishes *wishes = listing->wishes;
+    const char *job_file = programs[0].hostfile;
+    if (wishes->mapping == PLAIT_MAP_SEQUENCE && wishes->file)
+        job_file = wishes->file;
+    int error = job_file ? select_file(listing, job_file, &wishes->common) : PLAIT_OK;
+    for (int i = 0; i < wishes->program_count && !error; i++) {
+        const char *path = programs[i].hostfile;
+        wishes->programs[i].name = programs[i].arguments.items[0];
+        wishes->programs[i].count = programs[i].count;
+        if (programs[i].hosts.count)
+            error = select_named(listing, &programs[i], &wishes->common, &wishes->programs[i].own);
+        else if (path && (!job_file || strcmp(path, job_file) != 0))
+            error = select_file(listing, path, &wishes->programs[i].own);
+    }
+    if (error || wishes->common.count)
+        return error;
+    if (listing->allocation.count) {
+        wishes->common = listing->allocation;
+        listing->allocation = nothing;
+        return PLAIT_OK;
+    }
+    plait_directory_unite(&listing->directory, wishes);
+    if (!wishes->common.count && default_hostfile(listing))
+        return select_file(listing, default_hostfile(listing), &wishes->common);
+    return PLAIT_OK;
+}
+
+static int select_this_host(struct listing *listing)
+{
+    struct plait_roster roster = {0};
+    int error = plait_roster_add_name(&roster, "localhost", 0);
+    if (!error)
+        error = plait_directory_select(&listing->directory, &roster, PLAIT_LIST_FILE, &nothing,
+                                       NULL, &listing->wishes->common);
+    plait_roster_release(&roster);
+    return error;
+}
+
+/* The hosts of the rankfile become the job's. */
+static int select_pinned(struct listing *listing)
+{
+    struct plait_wishes *wishes = listing->wishes;
+    const struct plait_selection *base = &wishes->common;
+    if (wishes->program_count == 1 && wishes->programs[0].own.count)
+        base = &wishes->programs[0].own;
+    struct plait_roster roster = {0};
+    struct plait_selection pinned = {0};
+    int error = plait_rankfile_read(wishes, &roster);
+    if (!error)
+        error = plait_directory_select(&listing->directory, &roster, PLAIT_LIST_RANKS, base,
+                                       "the job's list of hosts", &pinned);
+    for (int i = 0; i < wishes->pin_count && !error; i++)
+        wishes->pins[i].host = pinned.sequence[wishes->pins[i].host];
+    for (int i = 0; i < wishes->program_count; i++)
+        plait_selection_release(&wishes->programs[i].own);
+    plait_selection_release(&wishes->common);
+    wishes->common = pinned;
+    plait_roster_release(&roster);
+    return error;
+}
+
+static int enlist(struct listing *listing, struct plait_selection *selection,
+                  struct plait_hosts *hosts)
+{
+    struct plait_directory *directory = &listing->directory;
+    int count = selection->count;
+    if (listing->wishes->no_local)
+        plait_directory_drop_local(directory, selection);
+    if (!selection->count)
+        return plait_fail(PLAIT_ERR_ARG, "--nolocal leaves no host to run on; name another");
+    if (selection->count < count && listing->wishes->pin_count)
+        return plait_fail(PLAIT_ERR_ARG, "%s names this host; leave out --nolocal",
+                          listing->wishes->file);
+    for (int i = 0; i < selection->count; i++)
+        selection->shares[i].host =
+            plait_directory_enlist(directory, selection->shares[i].host, hosts);
+    for (int i = 0; i < selection->length; i++)
+        selection->sequence[i] = plait_directory_enlist(directory, selection->sequence[i], hosts);
+    return PLAIT_OK;
+}
+
+/* Keeps only the hosts that some program may run on, and numbers them anew. */
+static int enlist_all(struct listing *listing, struct plait_hosts *hosts)
+{
+    struct plait_wishes *wishes = listing->wishes;
+    bool common = false;
+    int error = PLAIT_OK;
+    for (int i = 0; i < wishes->program_count && !error; i++) {
+        struct plait_selection *own = &wishes->programs[i].own;
+        if (own->count || !common) {
+            common |= !own->count;
+            error = enlist(listing, own->count ? own : &wishes->common, hosts);
+        }
+    }
+    if (!common)
+        plait_selection_release(&wishes->common);
+    for (int i = 0; i < wishes->pin_count && !error; i++)
+        wishes->pins[i].host =
+            plait_directory_enlist(&listing->directory, wishes->pins[i].host, hosts);
+    return error;
+}
+
+/* A dry run reaches no other host, and takes each to be like this one. */
+static int stand_in_for_others(struct plait_hosts *hosts)
+{
+    struct plait_host model = {0};
+    int error = plait_place_discover(&model, true);
+    hosts->stand_in = model.topology;
+    hosts->needs_topology = true;
+    for (struct plait_host *host = hosts->members; host < hosts->members + hosts->count; host++) {
+        if (!host->local) {
+            host->processors = model.processors;
+            host->topology = model.topology;
+        }
+    }
+    return error;
+}
+
+/* Where the slots alone decide, a job that does not fit is refused before any host is reached,
+ * and a host that gets no rank needs no daemon. */
+static int spare_idle_hosts(struct plait_hosts *hosts)
+{
+    for (int i = 0; i < hosts->count; i++)
+        if (!hosts->members[i].slots)
+            return PLAIT_OK;
+    struct plait_map map;
+    if (plait_place_ranks(hosts, hosts->wishes, &map))
+        return PLAIT_ERR_ARG;
+    for (int i = 0; i < hosts->count; i++)
+        hosts->members[i].processors = hosts->members[i].slots;
+    for (int rank = 0; rank < map.size; rank++)
+        hosts->members[map.seats[rank].host].processors = 0;
+    plait_place_release_map(&map);
+    return PLAIT_OK;
+}
+
+int plait_place_list_hosts(const struct plait_program *programs, int count, struct plait_hosts *out)
+{
+    struct plait_wishes *wishes = out->wishes = plait_must(calloc(1, sizeof *wishes));
+    wishes->programs = plait_must(calloc(count, sizeof *wishes->programs));
+    wishes->program_count = count;
+    struct listing listing = {.programs = programs, .wishes = wishes};
+    int error = plait_wishes_read(wishes);
+    if (!error)
+        error = select_allocation(&listing, &out->batch);
+    if (!error)
+        error = select_programs(&listing);
+    if (!error && wishes->mapping == PLAIT_MAP_RANKFILE)
+        error = select_pinned(&listing);
+    if (!error && !wishes->common.count)
+        error = select_this_host(&listing);
+    if (!error)
+        error = enlist_all(&listing, out);
+    plait_selection_release(&listing.allocation);
+    plait_directory_release(&listing.directory);
+    if (error)
+        return error;
+
+    for (int i = 0; i < out->count; i++)
+        out->members[i].cores_suffice = !plait_wishes_name_parts(wishes);
+    out->needs_topology = plait_place_needs_topology(out, wishes);
+    if (plait_param_number(PLAIT_PARAM_rmaps_base_dry_run))
+        return stand_in_for_others(out);
+    return out->count > 1 && !out->needs_topology ? spare_idle_hosts(out) : PLAIT_OK;
 }
 
 void plait_place_release_hosts(struct plait_hosts *hosts)
 {
     for (int i = 0; i < hosts->count; i++) {
         free(hosts->members[i].name);
-        if (hosts->members[i].topology)
+        if (hosts->members[i].topology && hosts->members[i].topology != hosts->stand_in)
             hwloc_topology_destroy(hosts->members[i].topology);
     }
+    if (hosts->stand_in)
+        hwloc_topology_destroy(hosts->stand_in);
+    if (hosts->wishes)
+        plait_wishes_release(hosts->wishes);
+    free(hosts->wishes);
     free(hosts->members);
 }
 
-int plait_place_job(const struct plait_options *options, const struct plait_hosts *hosts,
-                    struct plait_map *out)
+int plait_place_job(const struct plait_hosts *hosts, struct plait_map *out)
 {
-    struct plait_wishes wishes;
-    int *counts, error = read_wishes(options, &wishes, &counts);
-    if (!error)
-        error = plait_place_ranks(hosts, &wishes, out);
-    free(counts);
-    if (error || !plait_param_number(PLAIT_PARAM_hwloc_base_report_bindings))
-        return error;
-    for (int rank = 0; rank < out->size; rank++) {
-        char text[256];
-        plait_place_describe(&out->seats[rank], text, sizeof text);
-        fprintf(stderr, "mpirun: rank %d is %s\n", rank, text);
-    }
-    return PLAIT_OK;
-}
-
-int plait_place_init_topology(hwloc_topology_t *out)
-{
-    /* The plugins find devices, and load OpenCL and X11 to do so. Ranks must not see the setting.
-     */
-    static const char plugins[] = "HWLOC_PLUGINS_PATH";
-    bool hidden = !getenv(plugins) && setenv(plugins, "", 0) == 0;
-    int result = hwloc_topology_init(out);
-    if (hidden)
-        unsetenv(plugins);
-    return result ? plait_fail(PLAIT_ERR_NO_MEM, "no memory for a topology") : PLAIT_OK;
-}
-
-static int load_topology(hwloc_topology_t topology, const cpu_set_t *allowed, size_t size)
-{
-    hwloc_topology_set_all_types_filter(topology, HWLOC_TYPE_FILTER_KEEP_NONE);
-    hwloc_topology_set_type_filter(topology, HWLOC_OBJ_CORE, HWLOC_TYPE_FILTER_KEEP_ALL);
-    /* The affinity has the cgroup's cpuset in it, so hwloc need not look that up. */
-    unsigned long flags = HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED;
-#if HWLOC_API_VERSION >= 0x00020800
-    flags |= HWLOC_TOPOLOGY_FLAG_NO_DISTANCES | HWLOC_TOPOLOGY_FLAG_NO_MEMATTRS |
-             HWLOC_TOPOLOGY_FLAG_NO_CPUKINDS;
-#endif
-    hwloc_topology_set_flags(topology, flags);
-    /* That component visits every processor, only to add details to what Linux tells. */
-    hwloc_topology_set_components(topology, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");
-    if (hwloc_topology_load(topology) != 0)
-        return -1;
-    hwloc_bitmap_t set = plait_must(hwloc_bitmap_alloc());
-    hwloc_cpuset_from_glibc_sched_affinity(topology, set, allowed, size);
-    int result = hwloc_topology_restrict(topology, set, 0);
-    hwloc_bitmap_free(set);
-    return result;
-}
-
-int plait_place_discover(struct plait_host *host, bool with_topology)
-{
-    cpu_set_t allowed[MAX_PROCESSORS / CPU_SETSIZE];
-    if (sched_getaffinity(0, sizeof allowed, allowed) != 0)
-        return plait_fail(PLAIT_ERR_OTHER, "cannot tell which processors the job may use: %s",
-                          strerror(errno));
-    host->processors = CPU_COUNT_S(sizeof allowed, allowed);
-    if (!with_topology)
-        return PLAIT_OK;
-
-    if (plait_place_init_topology(&host->topology) ||
-        load_topology(host->topology, allowed, sizeof allowed) != 0)
-        return plait_fail(PLAIT_ERR_OTHER,
-                          "hwloc cannot find this host's cores (%s); give -n and --bind-to none",
-                          strerror(errno));
+    bool dry_run = plait_param_number(PLAIT_PARAM_rmaps_base_dry_run);
+    if (plait_param_number(PLAIT_PARAM_orte_display_alloc))
+        plait_report_hosts(hosts);
+    if (plait_place_ranks(hosts, hosts->wishes, out))
+        return PLAIT_ERR_ARG;
+    out->dry_run = dry_run;
+    if (dry_run || plait_param_number(PLAIT_PARAM_rmaps_base_display_map))
+        plait_report_map(hosts, out);
+    if (plait_param_number(PLAIT_PARAM_hwloc_base_report_bindings))
+        plait_report_bindings(hosts, out);
     return PLAIT_OK;
 }

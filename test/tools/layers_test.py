@@ -13,7 +13,7 @@ BELOW = {
     "transport": {"base"},
     "runtime/wire": {"base"},
     "runtime/client": {"base", "runtime/wire"},
-    "runtime/place": {"base"},
+    "runtime/place": {"base", "runtime/process"},
     "runtime/process": {"base"},
     "runtime/tree": {"base", "runtime/wire", "runtime/place", "runtime/process"},
     "runtime/daemon": {"base", "runtime/wire", "runtime/place", "runtime/process", "runtime/tree"},
