@@ -74,7 +74,7 @@ class Selection(TrafficTest):
 
     def test_explain_speaks_once_for_each_class(self):
         lines = self.errors("mpirun --oversubscribe -n 6 --mca explain 1 ./traffic nothing")
-        itself, within = lines.splitlines()
+        itself, within = (line for line in lines.splitlines() if " btl: " in line)
         self.assertIn("from a rank to itself, self is chosen", itself)
         self.assertRegex(within, "within a host, shm is chosen .*self cannot: the peer is another "
                                  "process; shm has priority 100.*tcp is not opened")
