@@ -6,7 +6,9 @@ AM_CFLAGS = -std=c11 -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-protot
 
 # Shared libraries are built as programs with $(SHARED_LDFLAGS): configure.ac says why.
 sharedlibdir = $(libdir)
+moduledir = $(libdir)/plait
 
+module_PROGRAMS =
 sharedlib_PROGRAMS = libplait.so.0
 libplait_so_0_SOURCES =
 libplait_so_0_LDFLAGS = $(SHARED_LDFLAGS) -Wl,-Bsymbolic-functions
@@ -33,6 +35,7 @@ include native/construct/Makefile.inc
 include native/dynamic/Makefile.inc
 include native/api/Makefile.inc
 include runtime/Makefile.inc
+include runtime/client/Makefile.inc
 include runtime/tools/Makefile.inc
 include fortran/Makefile.inc
 include java/Makefile.inc

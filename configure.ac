@@ -7,22 +7,23 @@ AC_CONFIG_HEADERS([config.h])
 AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-pax -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
+AC_ARG_ENABLE([dlopen],
+    [AS_HELP_STRING([--disable-dlopen], [load no modules at run time, not even PMIx])])
+AS_IF([test "$enable_dlopen" = no],
+    [AC_DEFINE([PLAIT_DISABLE_DLOPEN], [1], [Define to load no modules at run time.])],
+    [enable_dlopen=yes])
+
 AC_PROG_CC
 AC_PROG_LN_S
 AC_PROG_SED
 PLAIT_LIBRARIES
+PLAIT_PMIX
 PLAIT_PYTHON
 PLAIT_CXX
 PLAIT_FORTRAN
 PLAIT_JAVA
 PLAIT_STOP_IF_MISSING
 PLAIT_PATHS
-
-AC_ARG_ENABLE([dlopen],
-    [AS_HELP_STRING([--disable-dlopen], [load no transport modules at run time])])
-AS_IF([test "$enable_dlopen" = no],
-    [AC_DEFINE([PLAIT_DISABLE_DLOPEN], [1], [Define to load no modules at run time.])],
-    [enable_dlopen=yes])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
 AS_IF([test "$enable_werror" = yes], [WERROR=-Werror])
@@ -41,6 +42,7 @@ PLAIT_RECORD([FORTRAN], [$plait_fortran])
 PLAIT_RECORD([JAVA], [$plait_java])
 PLAIT_RECORD([HWLOC], [$plait_hwloc])
 PLAIT_RECORD([LIBEVENT], [$plait_libevent])
+PLAIT_RECORD([PMIX], [$plait_pmix])
 PLAIT_RECORD([DLOPEN], [$enable_dlopen])
 
 AC_CONFIG_FILES([Makefile])
@@ -56,7 +58,8 @@ $PACKAGE_STRING
   Java        $plait_java
   hwloc       $plait_hwloc
   libevent    $plait_libevent
+  PMIx        $plait_pmix
   libibverbs  $plait_verbs
-  Transports  self, shm
+  Transports  self, shm, tcp
 EOF
 ])

@@ -22,3 +22,21 @@ PKG_CHECK_MODULES([VERBS], [libibverbs],
 # In the C library itself from glibc 2.34 on.
 AC_SEARCH_LIBS([dladdr], [dl])
 ])
+
+# PMIx is built as a module if it is found. --with-pmix makes its absence an error.
+AC_DEFUN([PLAIT_PMIX], [
+AC_ARG_WITH([pmix],
+    [AS_HELP_STRING([--with-pmix@<:@=DIR@:>@], [support srun --mpi=pmix (default: if found)])])
+plait_pmix_found=no
+AS_IF([test "$with_pmix" = no], [plait_pmix="no (--without-pmix)"],
+    [test "$enable_dlopen" = no], [plait_pmix="no, it needs a build without --disable-dlopen"],
+    [AS_CASE([$with_pmix], [/*], [export PKG_CONFIG_PATH=\
+"$with_pmix/lib/pkgconfig:$with_pmix/lib64/pkgconfig${PKG_CONFIG_PATH:+:}$PKG_CONFIG_PATH"])
+    PKG_CHECK_MODULES([PMIX], [pmix >= 3.1],
+        [plait_pmix_found=yes
+        plait_pmix=$($PKG_CONFIG --modversion pmix 2>/dev/null || echo "$PMIX_LIBS")],
+        [plait_pmix="no, it needs version 3.1 or later: PLAIT_PACKAGE([libpmix-dev], [pmix-devel])"])])
+AS_IF([test "${with_pmix:-no}" != no && test $plait_pmix_found = no],
+    [PLAIT_MISSING([PMIx for --with-pmix: ${plait_pmix@%:@no, }])])
+AM_CONDITIONAL([WITH_PMIX], [test $plait_pmix_found = yes])
+])

@@ -10,6 +10,7 @@ enum { PLAIT_BACKEND_ABSENT = -1 };
 /* Every entry but `start` may be left out. */
 struct plait_backend {
     int (*start)(struct plait_job *job, int *shared_memory);
+    int (*reach)(void); /* before an abort, instead of a start that would wait for other ranks */
     void (*finish)(void);
     void (*resume)(void);                         /* a start after a finish */
     bool (*abort)(int status, const char *cause); /* true if the launcher will show the cause */
@@ -24,7 +25,7 @@ struct plait_backend {
     int (*lookup)(int rank, void *card, size_t *size);
 };
 
-extern const struct plait_backend plait_backend_daemon, plait_backend_foreign,
+extern const struct plait_backend plait_backend_daemon, plait_backend_direct, plait_backend_foreign,
     plait_backend_singleton;
 
 #endif

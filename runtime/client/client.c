@@ -14,6 +14,7 @@
 /* Tried in this order. The last is never absent. */
 static const struct plait_backend *const backends[] = {
     &plait_backend_daemon,
+    &plait_backend_direct,
     &plait_backend_foreign,
     &plait_backend_singleton,
 };
@@ -25,21 +26,26 @@ static bool finished, published;
 static unsigned char own_card[PLAIT_CARD_LIMIT];
 static size_t own_card_size;
 
-int plait_client_start(void)
+static int choose_backend(bool only_to_abort)
 {
-    if (backend) {
-        if (finished && backend->resume)
-            backend->resume();
-        finished = false;
-        return PLAIT_OK;
-    }
     int error = PLAIT_BACKEND_ABSENT;
     for (size_t i = 0; i < plait_countof(backends) && error == PLAIT_BACKEND_ABSENT; i++) {
-        error = backends[i]->start(&job, &shared_memory);
+        error = only_to_abort && backends[i]->reach ? backends[i]->reach()
+                                                    : backends[i]->start(&job, &shared_memory);
         if (!error)
             backend = backends[i];
     }
     return error;
+}
+
+int plait_client_start(void)
+{
+    if (!backend)
+        return choose_backend(false);
+    if (finished && backend->resume)
+        backend->resume();
+    finished = false;
+    return PLAIT_OK;
 }
 
 const struct plait_job *plait_client_job(void)
@@ -136,7 +142,7 @@ _Noreturn void plait_client_abort(int status, const char *cause)
     fflush(NULL);
 
     if (!backend)
-        plait_client_start();
+        choose_backend(true);
     if (!backend || !backend->abort || !backend->abort(shown, kept))
         plait_log("this process %s", kept);
     _exit(shown);

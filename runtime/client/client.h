@@ -17,7 +17,7 @@ struct plait_job {
     bool crowded; /* this host has more ranks than processors for them */
 };
 
-/* Joins the job. It waits for no other rank. */
+/* Joins the job. Under mpirun it waits for no other rank. */
 int plait_client_start(void);
 
 /* Valid from a successful start on. */

@@ -88,6 +88,7 @@ static void print_build(void)
     print_fact("java", "Java", PLAIT_BUILD_JAVA);
     print_fact("hwloc", "hwloc", PLAIT_BUILD_HWLOC);
     print_fact("libevent", "libevent", PLAIT_BUILD_LIBEVENT);
+    print_fact("pmix", "PMIx", PLAIT_BUILD_PMIX);
     print_fact("modules", "Loads modules", PLAIT_BUILD_DLOPEN);
     print_transports();
 }
