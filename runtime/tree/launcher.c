@@ -150,7 +150,7 @@ static int make_srun(const char *program, char *const *hosts, int count, struct 
 {
     /* One task on each host, with all that the job has there and next to any other step. */
     append_split(&app->arguments, "srun --ntasks-per-node=1 --cpu-bind=none --overlap --mpi=none "
-                                  "--kill-on-bad-exit=1 --input=all --export=ALL");
+                                  "--kill-on-bad-exit=1 --wait=0 --input=all --export=ALL");
     plait_words_insert(&app->arguments, app->arguments.count, plait_format("--nodes=%d", count));
     plait_words_insert(&app->arguments, app->arguments.count, plait_format("--ntasks=%d", count));
     char *list = plait_format("--nodelist=%s", hosts[0]);

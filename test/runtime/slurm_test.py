@@ -1,0 +1,62 @@
+"""mpirun inside an allocation of a real Slurm.
+
+test: bed=slurm timeout=240
+"""
+
+import os
+import signal
+import subprocess
+import unittest
+from pathlib import Path
+
+from hosts import HostsTest
+from launching import build_roles
+
+ALLOCATE = "salloc --quiet --nodes=2 --ntasks-per-node=1 --exclusive"
+
+
+def setUpModule():
+    build_roles()
+
+
+class Slurm(HostsTest):
+    def tearDown(self):
+        super().tearDown()
+        self.until(lambda: not subprocess.check_output(["squeue", "--noheader"]), "the job is gone")
+
+    def test_srun_starts_the_daemons(self):
+        status, out, err = self.finish(self.start(f"{ALLOCATE} mpirun --explain ./roles hello"))
+        self.assertEqual((status, sorted(out.splitlines())), (0, ["0 of 2", "1 of 2"]), err)
+        self.assertIn("the launcher is srun", err)
+
+    def test_ranks_are_neither_bound_nor_tasks_of_srun(self):
+        Path("job").write_text(
+            "#!/bin/sh\nexport SLURM_CPU_BIND=map_cpu:0 SRUN_CPUS_PER_TASK=1\n"
+            "mpirun sh -c 'echo $(hostname) $(nproc) $SLURM_NNODES ${SLURM_STEP_ID-no} "
+            "${SLURM_STEP_NUM_TASKS-no} ${PMI_RANK-no}' | sort\n")
+        self.output("sbatch --quiet --nodes=2 --ntasks-per-node=1 --exclusive --output=log job")
+        self.until(lambda: Path("log").exists() and "node2" in Path("log").read_text(), "it ran")
+        processors = len(os.sched_getaffinity(0))
+        self.assertEqual(Path("log").read_text(),
+                         f"node1 {processors} 2 no no no\nnode2 {processors} 2 no no no\n")
+
+    def test_a_rank_fails(self):
+        self.fails(139, r"rank 1 \(roles on node2\) was killed", f"{ALLOCATE} mpirun ./roles crash")
+
+    def test_a_daemon_is_killed(self):
+        job = self.stuck_job(f"{ALLOCATE} mpirun")
+        os.kill(self.process_on("node2", "--daemon"), signal.SIGKILL)
+        self.check_end(job, 1, "lost the daemon on node2")
+
+    def test_missing_daemon(self):
+        self.fails(1, "daemon on node2: srun exited.*/nowhere/bin/mpirun",
+                   f"{ALLOCATE} mpirun --prefix /nowhere true")
+
+    def test_ssh_instead(self):
+        _, out, err = self.finish(self.start(f"{ALLOCATE} mpirun --mca plm rsh --explain hostname"))
+        self.assertEqual(sorted(out.split()), ["node1", "node2"])
+        self.assertRegex(err, "the launcher is rsh.*plm rules out slurm")
+
+
+if __name__ == "__main__":
+    unittest.main()
