@@ -132,26 +132,35 @@ int plait_muster_place(struct plait_muster *muster)
     return PLAIT_OK;
 }
 
-static int compare_identities(const void *a, const void *b)
+/* A host that is listed under two names has two daemons. The first gets the ranks of both, so that
+ * they share memory. */
+static void merge_twins(struct plait_muster *muster)
 {
-    const struct plait_roster_host *first = *(struct plait_roster_host *const *)a,
-                                   *second = *(struct plait_roster_host *const *)b;
-    if (first->identity != second->identity)
-        return first->identity < second->identity ? -1 : 1;
-    return (first > second) - (first < second);
+    struct plait_table seen;
+    plait_must(plait_table_create(&seen) ? NULL : &seen);
+    for (struct plait_node *node = muster->nodes; node < muster->nodes + muster->count; node++) {
+        if (!node->host)
+            continue;
+        node->entry.key = (struct plait_key){.low = node->self.identity};
+        struct plait_entry *first = plait_table_find(&seen, node->entry.key);
+        if (first)
+            muster->node_of_host[node->host - muster->plan->hosts.members] =
+                (int)(plait_container_of(first, struct plait_node, entry) - muster->nodes);
+        else
+            plait_table_add(&seen, &node->entry);
+    }
+    plait_table_destroy(&seen);
 }
 
-/* A host that is listed under two names has two daemons, whose ranks share no memory. */
-static void separate_twins(struct plait_roster *roster)
+static void count_ranks(struct plait_muster *muster)
 {
-    struct plait_roster_host **sorted = plait_must(calloc(roster->host_count, sizeof(void *)));
-    for (uint32_t i = 0; i < roster->host_count; i++)
-        sorted[i] = &roster->hosts[i];
-    qsort(sorted, roster->host_count, sizeof(void *), compare_identities);
-    for (uint32_t i = roster->host_count - 1; i > 0; i--)
-        if (sorted[i]->identity == sorted[i - 1]->identity)
-            sorted[i]->identity += i;
-    free(sorted);
+    struct plait_map *map = &muster->plan->map;
+    for (int rank = 0; rank < map->size; rank++)
+        map->seats[rank].local_rank = muster->nodes[plait_muster_node_of(muster, rank)].ranks++;
+    for (int rank = 0; rank < map->size; rank++) {
+        const struct plait_node *node = &muster->nodes[plait_muster_node_of(muster, rank)];
+        map->seats[rank].crowded |= node->ranks > node->host->processors;
+    }
 }
 
 static void send_roster(struct plait_muster *muster)
@@ -164,7 +173,6 @@ static void send_roster(struct plait_muster *muster)
     roster->size = map->size;
     for (int i = 0; i < muster->count; i++)
         roster->hosts[i] = muster->nodes[i].self;
-    separate_twins(roster);
     for (int rank = 0; rank < map->size; rank++)
         plait_roster_ranks(roster)[rank] = (struct plait_roster_rank){
             plait_muster_node_of(muster, rank), map->seats[rank].local_rank};
@@ -180,16 +188,16 @@ int plait_muster_deal(struct plait_muster *muster)
     if (error)
         return error;
     if (muster->count > 1)
+        merge_twins(muster);
+    count_ranks(muster);
+    if (muster->count > 1)
         send_roster(muster);
     struct plait_writer *words = plait_must(calloc(muster->count, sizeof *words));
     plait_part_write_job(muster->plan, words);
     plait_tree_send(muster->tree, job, words);
 
-    for (int rank = 0; rank < muster->plan->map.size; rank++) {
-        int node = plait_muster_node_of(muster, rank);
-        plait_part_write_seat(&muster->plan->map, rank, &words[node]);
-        muster->nodes[node].ranks++;
-    }
+    for (int rank = 0; rank < muster->plan->map.size; rank++)
+        plait_part_write_seat(&muster->plan->map, rank, &words[plait_muster_node_of(muster, rank)]);
     for (int i = 0; i < muster->count; i++) {
         struct plait_node *node = &muster->nodes[i];
         if (node->ranks)

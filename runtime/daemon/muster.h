@@ -3,6 +3,7 @@
 #ifndef PLAIT_RUNTIME_DAEMON_MUSTER_H
 #define PLAIT_RUNTIME_DAEMON_MUSTER_H
 
+#include "base/table.h"
 #include "runtime/daemon/daemon.h"
 #include "runtime/tree/tree.h"
 #include "runtime/wire/roster.h"
@@ -10,6 +11,7 @@
 struct plait_node {
     struct plait_host *host; /* NULL for a head whose host is not in the job's list */
     struct plait_roster_host self;
+    struct plait_entry entry; /* while twins are looked for */
     bool reported;
     int ranks;
     int state, rounds; /* as last told */

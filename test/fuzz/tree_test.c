@@ -64,8 +64,9 @@ static void fuzz_tickets(void)
         for (size_t i = 0; i < sizeof sent.secrets; i++)
             ((unsigned char *)sent.secrets)[i] = check_below(256);
         for (int i = 0; i < sent.count; i++) {
-            CHECK(plait_address_parse(i % 2 ? "10.1.0.7" : "fd00:1111:2222:3333:4444:5555:6666:7777",
-                                      &sent.addresses[i]));
+            CHECK(
+                plait_address_parse(i % 2 ? "10.1.0.7" : "fd00:1111:2222:3333:4444:5555:6666:7777",
+                                    &sent.addresses[i]));
             sent.ports[i] = 1 + (int)check_below(UINT16_MAX);
         }
         char text[PLAIT_TICKET_TEXT];

@@ -40,8 +40,10 @@ class Launch(HostsTest):
         self.assertEqual(self.output("mpirun --host node2 -n 1 --bind-to hwthread nproc"), ["1"])
 
     def test_one_host_under_two_names(self):
-        self.assertEqual(self.output("mpirun --host node2,node2-data ./roles hello"),
-                         ["0 of 2", "1 of 2"])
+        self.assertEqual(self.output("mpirun --host node2,node3,node2-data sh -c",
+                                     "./roles hello >/dev/null && "
+                                     "echo $(hostname) $OMPI_COMM_WORLD_LOCAL_RANK"),
+                         ["node2 0", "node2 1", "node3 0"])
 
     def test_each_turn_of_a_script_is_a_world(self):
         self.assertEqual(self.output(f"{ALL} sh -c", "./roles hello && ./roles hello"),
@@ -130,10 +132,10 @@ class Launch(HostsTest):
     def test_refusals(self):
         for options, pattern in {
             "oob_tcp_if_include eth7": "oob_tcp_if_include.*eth7",
-            "oob_tcp_dynamic_ipv4_ports 9-3": "'9-3'.*FIRST-LAST",
+            "oob_tcp_dynamic_ipv4_ports 9-3": "9-3.*FIRST-LAST",
             "oob_tcp_dynamic_ipv4_ports 22": r"no port of .*\(22\) is free",
             "plm_rsh_agent no-such-agent": "no-such-agent.*PATH",
-            "plm slurm": "'slurm'.*no launcher",
+            "plm slurm": "slurm.*no launcher",
         }.items():
             with self.subTest(options):
                 self.fails(1, pattern, f"{ALL} --mca {options} true")

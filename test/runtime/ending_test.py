@@ -25,6 +25,18 @@ class Failures(LaunchTest):
     def test_many_aborts_give_one_message(self):
         self.fails(42, "MPI_Abort", "mpirun -n 6 ./roles abort-all")
 
+    def test_ranks_that_fail_alike_are_counted(self):
+        job = self.start("mpirun -n 4 sh -c", "echo ready; exec sleep 1000")
+        self.hear(job.stdout, "ready\n" * 4)
+        # While mpirun is stopped, so that it finds all three at once.
+        job.send_signal(signal.SIGSTOP)
+        victims = [pid for pid in self.processes() if pid != job.pid][:3]
+        for pid in victims:
+            os.kill(pid, signal.SIGKILL)
+        self.until(lambda: len(self.processes()) == 2, "they have ended")
+        job.send_signal(signal.SIGCONT)
+        self.check_end(job, 137, r"signal 9 .*\(likewise 2 more ranks\)")
+
     def test_abort_before_init(self):
         self.fails(42, "MPI_Abort", "mpirun -n 2 ./roles abort-early")
 

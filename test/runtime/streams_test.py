@@ -90,6 +90,28 @@ class Output(LaunchTest):
                          [f"[1,{rank}]<stdout>:{text}" for rank in "01" for text in ("", "a", "b")])
         self.assertEqual(sorted(err.splitlines()), ["[1,0]<stderr>:c", "[1,1]<stderr>:c"])
 
+    def test_times(self):
+        time = r"[A-Z][a-z]{2} [A-Z][a-z]{2} [ \d]\d \d\d:\d\d:\d\d \d{4}"
+        for option, tag in ("", ""), ("--tag-output", r"\[1,0\]"):
+            _, out, _ = self.finish(self.start(f"mpirun -n 1 --timestamp-output {option} seq 2"))
+            self.assertRegex(out, rf"\A{time}{tag}<stdout>:1\n{time}{tag}<stdout>:2\n\Z")
+
+    def test_files(self):
+        script = "echo out $OMPI_COMM_WORLD_RANK; printf err >&2"
+        _, out, _ = self.finish(self.start("mpirun -n 10 --output-filename a/b:c sh -c", script))
+        self.assertEqual(len(out.splitlines()), 10)
+        self.assertEqual(Path("a/b:c/1/rank.03/stdout").read_text(), "out 3\n")
+        self.assertEqual(Path("a/b:c/1/rank.09/stderr").read_text(), "err")
+        for _ in range(2):
+            self.assertEqual(self.output("mpirun -n 1 --output-filename d:nojobid:nocopy seq 1"), [])
+        self.assertEqual({path.name: path.read_text() for path in Path("d/rank.0").iterdir()},
+                         {"stdout": "1\n", "stderr": ""})
+        self.fails(1, "cannot make files in '/dev/null/1'",
+                   "mpirun -n 1 --output-filename /dev/null true")
+        Path("d/rank.0/stdout").unlink()
+        Path("d/rank.0/stdout").symlink_to("/dev/full")
+        self.fails(1, "cannot write.*No space", "mpirun -n 1 --output-filename d:nojobid seq 1")
+
     def test_prompt(self):
         job = self.start("mpirun -n 1 sh -c 'printf Name:; read x; echo $x' : -n 1 true",
                          stdin=PIPE)
