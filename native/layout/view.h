@@ -33,7 +33,8 @@ PLAIT_INLINE struct plait_view plait_view_make(const void *buffer, int64_t count
 
 PLAIT_INLINE struct plait_view plait_view_of_bytes(const void *buffer, int64_t bytes)
 {
-    return plait_view_make(buffer, bytes, PLAIT_BYTE);
+    struct plait_datatype *byte = (struct plait_datatype *)plait_objects.slots[PLAIT_BYTE];
+    return (struct plait_view){(char *)buffer, bytes, byte, NULL};
 }
 
 PLAIT_INLINE bool plait_view_is_in_place(const struct plait_view *view)

@@ -8,8 +8,8 @@
 
 int plait_request_start(int *request);
 int plait_request_startall(int count, struct plait_ints requests);
-int plait_request_cancel(int *request);
-int plait_request_free(int *request);
+int plait_request_cancel(int *handle);
+int plait_request_free(int *handle);
 
 int plait_request_wait(int *request, struct plait_status *status);
 int plait_request_waitany(int count, struct plait_ints requests, int *index,

@@ -12,7 +12,7 @@ struct plait_generalized_callbacks {
     void (*destroy)(void *state); /* after `free`; may be NULL */
 };
 
-int plait_generalized_start(const struct plait_generalized_callbacks *callbacks, int *request);
-int plait_generalized_complete(int request);
+int plait_generalized_start(const struct plait_generalized_callbacks *callbacks, int *handle);
+int plait_generalized_complete(int handle);
 
 #endif

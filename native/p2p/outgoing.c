@@ -64,7 +64,7 @@ static bool send_piece(struct plait_transfer *transfer, enum plait_protocol_id i
 {
     struct plait_peer *peer = transfer->peer;
     if (plait_view_is_plain(&transfer->view)) {
-        const char *from = size ? transfer->view.base + transfer->moved : NULL;
+        const char *from = size ? transfer->view.base + transfer->moved : "";
         if (!peer->send(peer->endpoint, id, header, from, (size_t)size))
             return false;
     } else {

@@ -34,7 +34,7 @@ int plait_p2p_issend(const struct plait_view *view, int dest, int tag, struct pl
 int plait_p2p_ibsend(const struct plait_view *view, int dest, int tag, struct plait_comm *comm,
                      int *request);
 int plait_p2p_irecv(const struct plait_view *view, int source, int tag, struct plait_comm *comm,
-                    int *request);
+                    int *handle);
 
 int plait_p2p_send_init(const struct plait_view *view, int dest, int tag, struct plait_comm *comm,
                         int *request);
@@ -64,7 +64,7 @@ int plait_p2p_mprobe(int source, int tag, struct plait_comm *comm, int *message,
 int plait_p2p_improbe(int source, int tag, struct plait_comm *comm, int *flag, int *message,
                       struct plait_status *status);
 int plait_p2p_mrecv(const struct plait_view *view, int *message, struct plait_status *status);
-int plait_p2p_imrecv(const struct plait_view *view, int *message, int *request);
+int plait_p2p_imrecv(const struct plait_view *view, int *message, int *handle);
 
 /* `buffer` may be MPI_BUFFER_AUTOMATIC. `buffer_addr` is where the detached address is stored. */
 int plait_p2p_buffer_attach(void *buffer, int64_t size);

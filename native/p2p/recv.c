@@ -64,25 +64,25 @@ static PLAIT_NOINLINE int check_and_start(const struct plait_view *view, int sou
     return PLAIT_OK;
 }
 
-int plait_p2p_irecv(const struct plait_view *given, int source, int tag, struct plait_comm *comm,
+int plait_p2p_irecv(const struct plait_view *view, int source, int tag, struct plait_comm *comm,
                     int *handle)
 {
     /* The commonest case is set apart: all its loads, then a run of stores, and no call. */
     struct plait_request *request = plait_spare_requests;
     if (plait_unlikely(!plait_p2p_is_rank(source, comm) || tag < 0 ||
-                       !plait_view_is_plainly_valid(given) || !request ||
+                       !plait_view_is_plainly_valid(view) || !request ||
                        plait_matching.unexpected.count || plait_matching.some_peer_failed))
-        return check_and_start(given, source, tag, comm, handle);
-    const struct plait_view view = {given->base, given->count, given->type, NULL};
-    int64_t room = plait_view_bytes(&view);
+        return check_and_start(view, source, tag, comm, handle);
+    const struct plait_view plain = {view->base, view->count, view->type, NULL};
+    int64_t room = plait_view_bytes(&plain);
     struct plait_key wanted = plait_envelope(comm->context + PLAIT_CHANNEL_USER, source, tag);
     struct plait_group *group = comm->peers;
     int index = request->object.index;
 
     plait_request_claim(request, &nonblocking, comm);
-    plait_view_retain(&view);
+    plait_view_retain(&plain);
     struct plait_transfer *transfer = &request->transfer;
-    transfer->view = view;
+    transfer->view = plain;
     plait_transfer_prepare(transfer, room);
     transfer->entry.key = wanted;
     transfer->group = group;
@@ -172,13 +172,13 @@ int plait_p2p_improbe(int source, int tag, struct plait_comm *comm, int *flag, i
     return probe(source, tag, comm, flag, message, status);
 }
 
-int plait_p2p_imrecv(const struct plait_view *view, int *handle, int *out)
+int plait_p2p_imrecv(const struct plait_view *view, int *message, int *handle)
 {
     static const struct plait_request_class matched = {.noun = "a matched receive"};
-    struct plait_message *message = plait_object_find(*handle, PLAIT_KIND_MESSAGE);
-    if (!message && *handle != PLAIT_MESSAGE_NO_PROC)
-        return plait_object_refuse(*handle, PLAIT_KIND_MESSAGE, "message");
-    struct plait_comm *comm = message ? message->comm : NULL;
+    struct plait_message *found = plait_object_find(*message, PLAIT_KIND_MESSAGE);
+    if (!found && *message != PLAIT_MESSAGE_NO_PROC)
+        return plait_object_refuse(*message, PLAIT_KIND_MESSAGE, "message");
+    struct plait_comm *comm = found ? found->comm : NULL;
     int error = plait_view_check(view, &plait_p2p_plain_names.view);
     struct plait_request *request = error ? NULL : plait_request_create(&matched, comm, view);
     if (!request) {
@@ -186,15 +186,15 @@ int plait_p2p_imrecv(const struct plait_view *view, int *handle, int *out)
             plait_object_blame(&comm->object);
         return error ? error : PLAIT_ERR_NO_MEM;
     }
-    if (message) {
-        plait_object_unregister(&message->object);
+    if (found) {
+        plait_object_unregister(&found->object);
         plait_object_release(&comm->object);
-        plait_transfer_recv_message(&request->transfer, message);
+        plait_transfer_recv_message(&request->transfer, found);
     } else {
         plait_transfer_set_empty(&request->transfer, PLAIT_PROC_NULL);
     }
-    *handle = PLAIT_MESSAGE_NULL;
-    *out = request->object.index;
+    *message = PLAIT_MESSAGE_NULL;
+    *handle = request->object.index;
     return PLAIT_OK;
 }
 

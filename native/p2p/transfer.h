@@ -85,6 +85,7 @@ PLAIT_INLINE void plait_transfer_init(struct plait_transfer *transfer,
 {
     plait_transfer_prepare(transfer, plait_view_bytes(view));
     plait_view_assign(&transfer->view, view);
+    transfer->total = 0;
 }
 
 PLAIT_INLINE bool plait_transfer_is_done(const struct plait_transfer *transfer)
