@@ -36,8 +36,11 @@ static struct block *block_at(struct plait_list *link)
 /* Places a block in the gap before `next`, if it fits there. */
 static struct block *place_before(struct plait_list *next, int64_t bytes)
 {
-    struct block *previous = next->previous == &pool.blocks ? NULL : block_at(next->previous);
-    char *from = previous ? previous->data + previous->transfer.room : pool.start;
+    char *from = pool.start;
+    if (next->previous != &pool.blocks) {
+        struct block *previous = block_at(next->previous);
+        from = previous->data + previous->transfer.room;
+    }
     char *end = next == &pool.blocks ? pool.start + pool.size : (char *)block_at(next);
     int64_t padding = (int64_t)(-(uintptr_t)from % alignof(struct block));
     if (end - from - padding - (int64_t)sizeof(struct block) < bytes)
