@@ -321,11 +321,26 @@ void plait_schedule_fence(struct plait_schedule *schedule)
 
 /* ---- Running ---- */
 
+/* Others would wait for the message that cannot be sent, and this rank for them. */
+static PLAIT_COLD _Noreturn void lose_peer(void)
+{
+    plait_peer_end_job("cannot do its part of a collective");
+}
+
+static PLAIT_COLD void keep_fault_of(struct plait_schedule *schedule,
+                                     const struct plait_transfer *transfer)
+{
+    int error = plait_transfer_describe(transfer);
+    if (error != PLAIT_ERR_TRUNCATE)
+        lose_peer();
+    keep_fault(schedule, error);
+}
+
 static bool transfer_finished(struct plait_transfer *transfer)
 {
     struct plait_schedule *schedule = plait_container_of(transfer, struct step, transfer)->schedule;
     if (plait_unlikely(transfer->error))
-        keep_fault(schedule, plait_transfer_describe(transfer));
+        keep_fault_of(schedule, transfer);
     else
         check_length(schedule, plait_envelope_source(transfer->entry.key), transfer->total,
                      transfer->room);
@@ -355,8 +370,8 @@ PLAIT_INLINE void start_send(struct plait_schedule *schedule, struct step *step)
     struct plait_key envelope = plait_envelope_from(comm, step->channel, schedule->tag);
     struct plait_peer *peer = plait_peer_of(group_for(comm, step->channel), step->rank);
     if (plait_unlikely(!peer))
-        keep_fault(schedule, plait_error_last_class());
-    else if (!plait_transfer_send_at_once(peer, envelope, &step->transfer.view))
+        lose_peer();
+    if (!plait_transfer_send_at_once(peer, envelope, &step->transfer.view))
         plait_transfer_send(ready_transfer(schedule, step), peer, envelope);
 }
 

@@ -3,8 +3,11 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "comm/comm.h"
 #include "p2p/match.h"
+
+enum { REPORT_NS = 1000000000 };
 
 void plait_transfer_fail(struct plait_transfer *transfer, struct plait_peer *peer)
 {
@@ -18,7 +21,8 @@ int plait_transfer_describe(const struct plait_transfer *transfer)
 {
     struct plait_key envelope = transfer->entry.key;
     if (transfer->error != PLAIT_ERR_TRUNCATE) {
-        const struct plait_peer *peer = transfer->peer;
+        struct plait_peer *peer = transfer->peer;
+        peer->reported = true;
         return plait_fail(transfer->error, "rank %d of the job cannot be reached: %s",
                           (int)peer->name.rank, peer->fault ? peer->fault : "no memory");
     }
@@ -34,15 +38,11 @@ int plait_transfer_describe(const struct plait_transfer *transfer)
                       transfer->total, transfer->view.count, transfer->room);
 }
 
-/* Transfers that the failure of a peer has ended. */
-static unsigned ended;
-
 static void fail_list(struct plait_list *transfers, struct plait_peer *peer)
 {
     while (!plait_list_is_empty(transfers)) {
         struct plait_list *link = transfers->next;
         plait_list_remove(link);
-        ended++;
         plait_transfer_fail(plait_transfer_at(link), peer);
     }
 }
@@ -55,25 +55,36 @@ static void fail_if_from(struct plait_entry *entry, void *state)
     if (source < 0 || !plait_name_equal(plait_group_name(transfer->group, source), peer->name))
         return;
     plait_match_unpost(transfer);
-    ended++;
     plait_transfer_fail(transfer, peer);
+}
+
+/* A send that counts as done may have been lost, so that ranks wait for ever on its receiver. Only
+ * a program that has been told can be left to deal with that. */
+static bool await_report(struct plait_task *task)
+{
+    struct plait_peer *peer = plait_container_of(task, struct plait_peer, push);
+    if (peer->reported)
+        return false;
+    if (plait_clock_now() >= peer->report_by) {
+        plait_error_describe(peer->error, "%s", peer->fault ? peer->fault : "no memory");
+        plait_peer_end_job("lost a peer");
+    }
+    plait_progress_defer(task);
+    return false;
 }
 
 static bool end_transfers(struct plait_task *task)
 {
     struct plait_peer *peer = plait_container_of(task, struct plait_peer, push);
-    unsigned before = ended;
     plait_protocol_drop_notes(peer);
     fail_list(&peer->sends, peer);
     fail_list(&peer->streams, peer);
     fail_list(&peer->waiting, peer);
     plait_match_hash_fresh();
     plait_table_each(&plait_matching.posted, fail_if_from, peer);
-    /* A send that counts as done may be lost, and its receiver would wait for ever. */
-    if (ended == before) {
-        plait_error_describe(peer->error, "%s", peer->fault ? peer->fault : "no memory");
-        plait_peer_end_job("lost a peer");
-    }
+    peer->report_by = plait_clock_now() + REPORT_NS;
+    task->run = await_report;
+    plait_progress_defer(task);
     return true;
 }
 

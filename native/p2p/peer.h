@@ -31,6 +31,8 @@ struct plait_peer {
 
     int error; /* once it has failed */
     char *fault;
+    bool reported; /* to the program; if not by `report_by`, the job ends */
+    int64_t report_by;
     struct plait_name name;
     struct plait_entry entry;
 };

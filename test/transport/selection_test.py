@@ -59,6 +59,13 @@ class Selection(TrafficTest):
                 self.assertRegex(err, "no common transport: " + pattern)
                 self.assertEqual(err.count("no common transport"), 1, err)
 
+    def test_a_collective_without_a_transport_does_not_hang(self):
+        for role in ["reduce", "nothing"]:
+            with self.subTest(role):
+                self.assertRegex(
+                    self.refusal(f"mpirun --oversubscribe -n 3 --mca btl self ./traffic {role}"),
+                    r"\Ampirun: rank \d .* collective: no common transport: .*\n\Z")
+
     def test_misspelt_names(self):
         for names, advice in [("tpc,self", '"tpc"; did you mean tcp?'),
                               ("^vadr", '"vadr"; did you mean vader?'),

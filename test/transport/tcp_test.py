@@ -107,7 +107,7 @@ class Tcp(TrafficTest):
                          r"tcp from host \S+ to rank 1 on host \S+ failed: the connection was "
                          "closed before that rank finalized")
 
-    def test_a_loss_that_no_call_can_report_ends_the_job(self):
+    def test_a_loss_that_no_call_reports_ends_the_job(self):
         self.assertRegex(self.refusal(f"mpirun -n 2 {TCP} ./traffic sever any"),
                          r"\Ampirun: rank 0 .* lost a peer: tcp from .* to rank 1 .*\n\Z")
 

@@ -138,15 +138,20 @@ static int visit_sockets(int sever)
     return count;
 }
 
-/* Rank 1 dies, or only loses its connections, while rank 0 waits for `source`. */
-static void lose(int dying, int source)
+/* Rank 1 dies, or only loses its connections, while rank 0 waits for it, and maybe for any rank
+ * too. */
+static void lose(int dying, int waits_for_any)
 {
     MPI_Barrier(MPI_COMM_WORLD);
     if (rank == 0) {
         char text[MPI_MAX_ERROR_STRING];
         touch("waiting");
         MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
-        int error = MPI_Recv(got, 1, MPI_BYTE, source, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        MPI_Request request;
+        MPI_Irecv(got, 1, MPI_BYTE, 1, 0, MPI_COMM_WORLD, &request);
+        if (waits_for_any)
+            MPI_Recv(got + 1, 1, MPI_BYTE, MPI_ANY_SOURCE, 1, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        int error = MPI_Wait(&request, MPI_STATUS_IGNORE);
         MPI_Error_string(error, text, &(int){0});
         say(text);
         MPI_Abort(MPI_COMM_WORLD, 9);
@@ -178,6 +183,8 @@ int main(int argc, char **argv)
         burst(number(argv[2]), number(argv[3]), argc > 4);
     } else if (strcmp(role, "early") == 0 || strcmp(role, "late") == 0) {
         burst(3, 8, 0);
+    } else if (strcmp(role, "reduce") == 0) {
+        MPI_Allreduce(MPI_IN_PLACE, &rank, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
     } else if (strcmp(role, "pause") == 0) {
         pause_for_test();
         exchange();
@@ -191,7 +198,7 @@ int main(int argc, char **argv)
         exchange();
         printf("%d sockets\n", visit_sockets(0));
     } else if (strcmp(role, "die") == 0 || strcmp(role, "sever") == 0) {
-        lose(role[0] == 'd', argc > 2 ? MPI_ANY_SOURCE : 1);
+        lose(role[0] == 'd', argc > 2);
     } else {
         CHECK_TEXT(role, "nothing");
     }
