@@ -9,6 +9,7 @@
 
 #define PLAIT_INLINE static inline __attribute__((always_inline))
 #define PLAIT_NOINLINE __attribute__((noinline))
+#define PLAIT_PRIVATE __attribute__((visibility("hidden"))) /* reached without the GOT */
 #define PLAIT_COLD __attribute__((cold, noinline))
 #define PLAIT_PRINTF(string, first) __attribute__((format(printf, string, first)))
 

@@ -39,7 +39,7 @@ struct plait_matching {
     unsigned patterns; /* a bit for each that unexpected messages are filed under */
 };
 
-extern struct plait_matching plait_matching;
+extern PLAIT_PRIVATE struct plait_matching plait_matching;
 
 int plait_match_start(void);
 void plait_match_stop(void);

@@ -31,7 +31,7 @@ struct plait_progress {
     int sleepers;
 };
 
-extern struct plait_progress plait_progress;
+extern PLAIT_PRIVATE struct plait_progress plait_progress;
 
 int plait_progress_start(bool crowded);
 void plait_progress_stop(void);

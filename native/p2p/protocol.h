@@ -31,7 +31,7 @@ struct plait_offer {
 #define PLAIT_ENVELOPE_COST 256
 
 /* A peer is paid back once it is owed this much. */
-extern int64_t plait_credit_batch;
+extern PLAIT_PRIVATE int64_t plait_credit_batch;
 
 PLAIT_INLINE struct plait_key plait_envelope(uint64_t context, int source, int tag)
 {

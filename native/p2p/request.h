@@ -32,10 +32,10 @@ struct plait_request {
     struct plait_transfer transfer;
 };
 
-extern struct plait_request *plait_spare_requests;
+extern PLAIT_PRIVATE struct plait_request *plait_spare_requests;
 
 /* All sends that are complete as they start share this request. */
-extern struct plait_request plait_request_sent;
+extern PLAIT_PRIVATE struct plait_request plait_request_sent;
 
 int plait_requests_start(void);
 void plait_requests_stop(void);
