@@ -33,7 +33,8 @@ AC_SUBST([WERROR])
 # themselves, so no absolute path is built in and the installed tree can be moved.
 AC_SUBST([SHARED_LDFLAGS],
     ["-shared -Wl,-soname,\$(@F) -Wl,-rpath,'\$\$ORIGIN' -Wl,--as-needed"])
-AC_SUBST([TOOL_LDFLAGS], ["-Wl,-rpath,'\$\$ORIGIN/\$(BIN_TO_LIB)'"])
+# The old kind of run path also serves the libraries that hwloc needs, which a bundle relies on.
+AC_SUBST([TOOL_LDFLAGS], ["-Wl,--disable-new-dtags -Wl,-rpath,'\$\$ORIGIN/\$(BIN_TO_LIB)'"])
 
 PLAIT_RECORD([CONFIGURE_ARGUMENTS], [$ac_configure_args])
 PLAIT_RECORD([C], [$CC $CFLAGS])

@@ -1,5 +1,5 @@
 bin_PROGRAMS += plait_info
-plait_info_SOURCES = %D%/plait_info.c
+plait_info_SOURCES = %D%/bundle.c %D%/bundle.h %D%/plait_info.c
 plait_info_LDFLAGS = $(TOOL_LDFLAGS)
 plait_info_LDADD = libplait.so.0
 

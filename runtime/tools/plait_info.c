@@ -13,6 +13,7 @@
 #include "base/param_parse.h"
 #include "base/suggest.h"
 #include "config.h"
+#include "runtime/tools/bundle.h"
 #include "transport/registry.h"
 
 enum { LABEL_WIDTH = 15, LINE_WIDTH = 80, USAGE_STATUS = 2 };
@@ -25,17 +26,25 @@ static const char usage[] =
     "  --mca NAME VALUE      set a parameter first, as mpirun would\n"
     "  --parsable            print key:value lines, for scripts\n"
     "  --markdown            print the reference table of the parameters\n"
+    "  --bundle DIR          copy into a new folder all that a host needs to run jobs\n"
     "  -V, --version         print the version\n"
     "  -h, --help            print this\n";
 
 static const struct option options[] = {
-    {"all", no_argument, NULL, 'a'},         {"param", required_argument, NULL, 'p'},
-    {"mca", required_argument, NULL, 'm'},   {"parsable", no_argument, NULL, 's'},
-    {"parseable", no_argument, NULL, 's'},   {"markdown", no_argument, NULL, 'd'},
-    {"level", required_argument, NULL, 'l'}, {"version", no_argument, NULL, 'V'},
-    {"help", no_argument, NULL, 'h'},        {0},
+    {"all", no_argument, NULL, 'a'},
+    {"param", required_argument, NULL, 'p'},
+    {"mca", required_argument, NULL, 'm'},
+    {"parsable", no_argument, NULL, 's'},
+    {"parseable", no_argument, NULL, 's'},
+    {"markdown", no_argument, NULL, 'd'},
+    {"level", required_argument, NULL, 'l'},
+    {"version", no_argument, NULL, 'V'},
+    {"help", no_argument, NULL, 'h'},
+    {"bundle", required_argument, NULL, 'b'},
+    {0},
 };
 
+static const char *bundle;
 static bool parsable, markdown, show_build = true, chosen[PLAIT_PARAM_COUNT];
 
 _Noreturn PLAIT_PRINTF(2, 3) static void stop(int status, const char *format, ...)
@@ -213,6 +222,9 @@ static void read_options(int argc, char **argv)
             if (plait_param_set(optarg, argv[optind++]))
                 stop(USAGE_STATUS, "%s", plait_error_text());
             break;
+        case 'b':
+            bundle = optarg;
+            break;
         case 's':
             parsable = true;
             break;
@@ -247,6 +259,11 @@ static void print_report(void)
 int main(int argc, char **argv)
 {
     read_options(argc, argv);
+    if (bundle) {
+        if (plait_bundle_write(bundle))
+            stop(1, "%s", plait_error_text());
+        return 0;
+    }
     if (plait_param_load())
         stop(1, "%s", plait_error_text());
     if (markdown)
