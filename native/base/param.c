@@ -37,6 +37,11 @@ static char load_error_text[PLAIT_MAX_ERROR_STRING];
 
 static bool look_up(const char *name, size_t length, enum plait_param *out)
 {
+    const char *ours = plait_param_synonym(name, length);
+    if (ours) {
+        name = ours;
+        length = strlen(ours);
+    }
     for (enum plait_param param = 0; param < PLAIT_PARAM_COUNT; param++) {
         if (strncmp(rows[param].name, name, length) == 0 && !rows[param].name[length]) {
             *out = param;
@@ -164,8 +169,8 @@ static void load_environment(const char *prefix, enum plait_param_source source)
             continue;
         char origin[160] = COMMAND_LINE;
         if (source == PLAIT_SOURCE_ENVIRONMENT)
-            snprintf(origin, sizeof origin, "the environment variable %s%s", prefix,
-                     rows[param].name);
+            snprintf(origin, sizeof origin, "the environment variable %.*s", (int)(equals - *entry),
+                     *entry);
         keep_first(offer(param, equals + 1, source, origin));
     }
 }

@@ -18,6 +18,37 @@ static const char families[] =
     "coll_hcoll coll_inter coll_libnbc coll_ml coll_monitoring coll_self coll_sm coll_sync "
     "coll_tuned coll_ucc coll_xhc ";
 
+static const struct {
+    const char *theirs, *ours;
+} synonyms[] = {
+    {"hwloc_default_binding_policy", "hwloc_base_binding_policy"},
+    {"oob_base_verbose", "plm_base_verbose"},
+    {"oob_tcp_exclude", "oob_tcp_if_exclude"},
+    {"oob_tcp_include", "oob_tcp_if_include"},
+    {"orte_debug", "orte_debug_daemons"},
+    {"orte_do_not_launch", "rmaps_base_dry_run"},
+    {"orte_rankfile", "rmaps_rank_file_path"},
+    {"orte_rsh_agent", "plm_rsh_agent"},
+    {"plm_ssh_agent", "plm_rsh_agent"},
+    {"plm_ssh_args", "plm_rsh_args"},
+    {"plm_ssh_disable_qrsh", "plm_rsh_disable_qrsh"},
+    {"plm_ssh_no_tree_spawn", "plm_rsh_no_tree_spawn"},
+    {"pls_rsh_agent", "plm_rsh_agent"},
+    {"prte_default_hostfile", "orte_default_hostfile"},
+    {"prte_if_exclude", "oob_tcp_if_exclude"},
+    {"prte_if_include", "oob_tcp_if_include"},
+    {"ras_base_display_alloc", "orte_display_alloc"},
+    {"rmaps_default_mapping_policy", "rmaps_base_mapping_policy"},
+};
+
+const char *plait_param_synonym(const char *name, size_t length)
+{
+    for (size_t i = 0; i < plait_countof(synonyms); i++)
+        if (strncmp(synonyms[i].theirs, name, length) == 0 && !synonyms[i].theirs[length])
+            return synonyms[i].ours;
+    return NULL;
+}
+
 static bool in_family(const char *name, const char *family, size_t length)
 {
     return strncmp(name, family, length) == 0 && (name[length] == '_' || !name[length]);

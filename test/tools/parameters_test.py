@@ -1,5 +1,6 @@
 """The parameter registry, seen through plait_info."""
 
+import re
 import unittest
 
 from installed import SOURCE, ToolTest
@@ -65,6 +66,27 @@ class Parameters(ToolTest):
         options = [word for name in names for word in ("--mca", name, "1")]
         self.write(".plait/params.conf", "pml = ob1\n")
         self.assertEqual(self.shown("plait_info", *options), ("0", "the default"))
+
+    def test_the_synonyms_on_the_reference_page(self):
+        page = (SOURCE / "docs/parameters.md").read_text(encoding="utf-8")
+        rows = re.findall(r"^\| (`[^|]*`) \| `(\w+)` \|$", page, re.MULTILINE)
+        self.assertTrue(rows)
+        for theirs, ours in rows:
+            for name in re.findall(r"\w+", theirs):
+                shown = self.call("plait_info", "--parsable", "--param", ours,
+                                  **{f"OMPI_MCA_{name}": "1"})
+                self.assertIn(f"param:{ours}:source:the environment variable OMPI_MCA_{name}\n",
+                              shown)
+
+    def test_a_job_with_open_mpis_settings(self):
+        self.write(".openmpi/mca-params.conf", "orte_tag_output = 1\n")
+        settings = """pml ob1 plm rsh btl vader,sm,self orte_tmpdir_base /missing
+            orte_no_session_dirs /tmp orte_create_session_dirs 0 orte_execute_quiet 1
+            orte_debug 0 orte_debug_daemons_file 0 orte_keep_fqdn_hostnames 1
+            orte_rsh_agent ssh orte_base_help_aggregate 0 orte_leave_session_attached 0""".split()
+        options = [word for pair in zip(settings[::2], settings[1::2]) for word in ("--mca", *pair)]
+        self.assertRegex(self.call("mpirun", *options, "-n", "1", "echo", "hello"),
+                         r"\A\[.*0\].*hello\n\Z")
 
     def test_only_known_names_count_in_open_mpis_file(self):
         self.write(".openmpi/mca-params.conf", f"-x PATH\nsomething_new = 1\n{NAME} = 2\n")
