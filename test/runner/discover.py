@@ -8,6 +8,8 @@ import shlex
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from .passes import PASSES, PLAIN, Pass, read_passes
+
 LANGUAGES = {
     ".c": "c",
     ".f": "fortran",
@@ -38,11 +40,18 @@ class Test:
     sources: list[Path] = field(default_factory=list)
     flags: list[str] = field(default_factory=list)
     bed: str = ""
+    passes: list[Pass] = field(default_factory=list)
     fault: str = ""  # what is wrong with its options
 
     @property
     def is_script(self) -> bool:
         return self.language in ("python", "shell")
+
+    def ranks_in(self, current: Pass) -> list[int]:
+        """The rank counts to run. A single process is the same on every network."""
+        if current not in self.passes:
+            return []
+        return [count for count in self.ranks if current == PLAIN or self.is_script or count > 1]
 
 
 def apply_option(test: Test, option: str) -> None:
@@ -61,11 +70,13 @@ def apply_option(test: Test, option: str) -> None:
         test.sources += [test.path.parent / source for source in value.split(",")]
     elif key == "flags":
         test.flags += value.split()
+    elif key == "over":
+        test.passes += read_passes(value)
     elif key == "bed" and BED.fullmatch(value):
         test.bed = value
     else:
         raise ValueError(f"{option} is none of ranks, timeout, env, engine, needs, sources, flags,"
-                         " bed=loopback|hosts:N|slurm|gridengine")
+                         " over, bed=loopback|hosts:N|slurm|gridengine")
 
 
 def read_test(path: Path, root: Path) -> Test:
@@ -84,6 +95,10 @@ def read_test(path: Path, root: Path) -> Test:
         except ValueError as error:
             test.fault = f"{path}:{number}: {error}"
     test.ranks = test.ranks or [0 if test.engine or test.is_script else 2]
+    if test.bed and test.passes:
+        test.fault = f"{path}: a test on a bed of its own takes no over="
+    stays = test.bed or test.is_script or test.fault
+    test.passes = test.passes or ([PLAIN] if stays else list(PASSES.values()))
     return test
 
 

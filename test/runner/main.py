@@ -17,6 +17,7 @@ from pathlib import Path
 
 from . import process
 from .discover import Test, find_tests
+from .passes import PLAIN, Pass, read_passes
 from .tree import SOURCE, TESTS, Tree
 
 BUILD_SECONDS = 600
@@ -34,6 +35,8 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--flags", default="",
                         help="more flags for the C, C++ and Fortran compilers: --flags='-O3 -g'")
     parser.add_argument("--root", type=Path, default=TESTS, help="where to look for tests")
+    parser.add_argument("--over", type=read_passes, default=[PLAIN], metavar="shm,tcp,hosts",
+                        help="the networks to run the tests over, one pass each (default: shm)")
     parser.add_argument("--slow", type=float, default=1, metavar="FACTOR",
                         help="multiply every timeout by this")
     parser.add_argument("--keep", action="store_true", help="keep the programs and say where")
@@ -54,12 +57,12 @@ def build(tree: Tree, test: Test, folder: Path) -> process.Outcome:
     return process.Outcome(0, warnings)
 
 
-def judge(test: Test, outcome: process.Outcome) -> tuple[str, str]:
+def judge(test: Test, bed: str, outcome: process.Outcome) -> tuple[str, str]:
     """The verdict, and the reason for a failure."""
     if outcome.status is None:
         return "FAIL", "timed out"
     if outcome.status == SKIP_STATUS:
-        if test.bed and os.environ.get("CI") == "true":
+        if bed and os.environ.get("CI") == "true":
             return "FAIL", "CI must not skip a test on a bed"
         return "skip", ""
     if outcome.status < 0:
@@ -90,20 +93,26 @@ class Session:
                 print(f"     | {line}")
         sys.stdout.flush()
 
-    def run_once(self, test: Test, built: Path, ranks: int, setting: str) -> None:
+    def run_once(self, test: Test, built: Path, current: Pass, ranks: int, setting: str) -> None:
         scratch = Path(tempfile.mkdtemp(prefix="run", dir=built))
-        environment = {**self.tree.environment, "HOME": str(scratch)}
+        environment = {**self.tree.environment, **current.variables, "HOME": str(scratch)}
+        if current.hostfile:
+            (built / "hostfile").write_text(current.hostfile, encoding="utf-8")
+            environment["PLAIT_orte_default_hostfile"] = str(built / "hostfile")
         if setting:
             name, _, value = setting.partition("=")
             environment[name] = value
         start = time.monotonic()
-        outcome = process.run(self.tree.run_command(test, built, ranks), scratch, environment,
+        bed = test.bed or current.bed
+        outcome = process.run(self.tree.run_command(test, built, ranks, bed), scratch, environment,
                               test.timeout * self.arguments.slow)
-        verdict, reason = judge(test, outcome)
-        title = " ".join(filter(None, [test.name, f"ranks={ranks}" if ranks else "", setting]))
+        verdict, reason = judge(test, bed, outcome)
+        title = " ".join(filter(None, [test.name, f"ranks={ranks}" if ranks else "", setting,
+                                       f"over {current.name}" if current != PLAIN else ""]))
         self.report(verdict, title, reason or f"{time.monotonic() - start:.1f} s", outcome.output)
 
     def run_all(self, tests: list[Test], work: Path) -> None:
+        tests = [test for test in tests if any(map(test.ranks_in, self.arguments.over))]
         for test in tests:
             if missing := test.needs - self.tree.languages:
                 self.report("skip", test.name, f"built without {' and '.join(sorted(missing))}")
@@ -113,11 +122,12 @@ class Session:
         for test, outcome in zip(tests, builds):
             if outcome.status != 0:
                 self.report("FAIL", test.name, "does not build", outcome.output)
-                continue
-            if self.arguments.verbose:
+            elif self.arguments.verbose:
                 print(outcome.output, end="")
-            for ranks, setting in itertools.product(test.ranks, test.settings or [""]):
-                self.run_once(test, work / test.name, ranks, setting)
+        tests = [test for test, outcome in zip(tests, builds) if outcome.status == 0]
+        for current, test in itertools.product(self.arguments.over, tests):
+            for ranks, setting in itertools.product(test.ranks_in(current), test.settings or [""]):
+                self.run_once(test, work / test.name, current, ranks, setting)
 
     def summarize(self) -> None:
         print()
@@ -150,4 +160,6 @@ def main() -> int:
         with tempfile.TemporaryDirectory(prefix="plait-test-") as work:
             session.run_all(tests, Path(work))
     session.summarize()
+    if not session.counts:
+        sys.exit("test/run: none of these tests runs over that network")
     return 1 if session.failures else 0

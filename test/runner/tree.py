@@ -77,7 +77,7 @@ class Tree:
         link += [*test.flags, "-lm", *(["-l:libplait.so.0"] if test.engine else [])]
         return [*(self.compile_command(test, source) for source in sources), link]
 
-    def run_command(self, test: Test, built: Path, ranks: int) -> list[str]:
+    def run_command(self, test: Test, built: Path, ranks: int, bed: str) -> list[str]:
         if test.language == "python":
             command = [sys.executable, str(test.path)]
         elif test.language == "shell":
@@ -90,7 +90,7 @@ class Tree:
             command = [str(built / test.path.stem)]
         if ranks:
             command = [str(self.bin / "mpirun"), "-n", str(ranks), *command]
-        if test.bed:
-            name, *arguments = test.bed.split(":")
+        if bed:
+            name, *arguments = bed.split(":")
             command = [str(TESTS / "beds" / name), *arguments, *command]
         return command

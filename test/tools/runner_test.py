@@ -5,6 +5,7 @@ import subprocess
 import sys
 import unittest
 from pathlib import Path
+from unittest import mock
 
 from installed import BUILD, PREFIX, SOURCE, ToolTest
 
@@ -41,6 +42,21 @@ class Runner(ToolTest):
             self.assertIn("FAIL slow_test.sh (timed out)", self.run_tests().stdout)
             os.set_blocking(reader.fileno(), True)
             self.assertEqual(reader.read(), "")  # returns only once the child is gone
+
+    def test_each_pass_has_its_surroundings(self):
+        self.write("all_test.sh", f'# {OPTIONS} over=shm,tcp\necho "btl is [$PLAIT_btl]"')
+        self.write("plain_test.sh", "true")
+        self.assertIn("btl is []", self.run_tests("-v").stdout)
+        self.assertIn("none of these tests", self.run_tests("--over", "tcp", "plain").stdout)
+        done = self.run_tests("-v", "--over", "tcp")
+        self.assertRegex(done.stdout, r"\A\w+ +all_test.sh over tcp .*\n.*"
+                                      r"(btl is \[tcp,self\]|the bed loopback needs)")
+
+    def test_a_skip_on_a_bed_fails_in_ci(self):
+        self.write("bed_test.sh", f"# {OPTIONS} bed=loopback\nexit 77")
+        for value, status in ("", 0), ("true", 1):
+            with mock.patch.dict(os.environ, CI=value):
+                self.assertEqual(self.run_tests().returncode, status)
 
     def test_patterns(self):
         self.write(Path("a", "good_test.sh"), "true")
