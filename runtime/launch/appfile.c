@@ -11,7 +11,7 @@ struct reading {
     struct plait_program defaults;
 };
 
-static void inherit(struct plait_program *program, const struct plait_program *defaults)
+static void inherit(struct plait_program *program, struct plait_program *defaults)
 {
     if (!program->count)
         program->count = defaults->count;
@@ -19,6 +19,11 @@ static void inherit(struct plait_program *program, const struct plait_program *d
         program->directory = defaults->directory;
     if (!program->hostfile)
         program->hostfile = defaults->hostfile;
+    /* Only once, or each line would add their slots again. Later lines share the job's hosts. */
+    if (!program->hosts.count) {
+        program->hosts = defaults->hosts;
+        defaults->hosts = (struct plait_words){0};
+    }
     for (size_t i = 0; i < defaults->exports.count; i++)
         plait_words_insert(&program->exports, i, plait_must(strdup(defaults->exports.items[i])));
 }
@@ -60,11 +65,7 @@ int plait_app_file_read(struct plait_options *options)
     options->program_count = 0;
     options->app_file = NULL;
     int error = plait_textfile_read(&file);
-    /* As on a command line, the first program's hosts serve those that name none. */
-    if (!error && !options->programs[0].hosts.count)
-        options->programs[0].hosts = reading.defaults.hosts;
-    else
-        plait_words_clear(&reading.defaults.hosts);
+    plait_words_clear(&reading.defaults.hosts);
     plait_words_clear(&reading.defaults.exports);
     return error;
 }

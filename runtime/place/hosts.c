@@ -28,11 +28,19 @@ static int select_allocation(struct listing *listing, enum plait_batch *batch)
     return error;
 }
 
+/* NULL if there is none, or an allocation takes its place. */
+static const char *default_hostfile(const struct listing *listing)
+{
+    const char *path = plait_param_text(PLAIT_PARAM_orte_default_hostfile);
+    return *path && strcmp(path, "none") != 0 && !listing->allocation.count ? path : NULL;
+}
+
 static int select_file(struct listing *listing, const char *path, struct plait_selection *out)
 {
     struct plait_roster roster = {0};
-    int error = plait_roster_read_hostfile(&roster, path);
-    if (!error)
+    /* Open MPI installs a default hostfile that is all comments. */
+    int error = plait_roster_read_hostfile(&roster, path, path == default_hostfile(listing));
+    if (!error && roster.count)
         error = plait_directory_select(&listing->directory, &roster, PLAIT_LIST_FILE,
                                        &listing->allocation, "the allocation", out);
     plait_roster_release(&roster);
@@ -48,13 +56,6 @@ static bool needs_base(const struct plait_roster *roster)
         named |= roster->mentions[i].kind == PLAIT_MENTION_NAME;
     }
     return !named;
-}
-
-/* NULL if there is none, or an allocation takes its place. */
-static const char *default_hostfile(const struct listing *listing)
-{
-    const char *path = plait_param_text(PLAIT_PARAM_orte_default_hostfile);
-    return *path && strcmp(path, "none") != 0 && !listing->allocation.count ? path : NULL;
 }
 
 /* --host picks from the program's hostfile, else from the job's, else from the allocation. */
@@ -92,8 +93,6 @@ static int select_programs(struct listing *listing)
     int error = job_file ? select_file(listing, job_file, &wishes->common) : PLAIT_OK;
     for (int i = 0; i < wishes->program_count && !error; i++) {
         const char *path = programs[i].hostfile;
-        wishes->programs[i].name = programs[i].arguments.items[0];
-        wishes->programs[i].count = programs[i].count;
         if (programs[i].hosts.count)
             error = select_named(listing, &programs[i], &wishes->common, &wishes->programs[i].own);
         else if (path && (!job_file || strcmp(path, job_file) != 0))
@@ -226,6 +225,10 @@ int plait_place_list_hosts(const struct plait_program *programs, int count, stru
     struct plait_wishes *wishes = out->wishes = plait_must(calloc(1, sizeof *wishes));
     wishes->programs = plait_must(calloc(count, sizeof *wishes->programs));
     wishes->program_count = count;
+    for (int i = 0; i < count; i++) {
+        wishes->programs[i].name = programs[i].arguments.items[0];
+        wishes->programs[i].count = programs[i].count;
+    }
     struct listing listing = {.programs = programs, .wishes = wishes};
     int error = plait_wishes_read(wishes);
     if (!error)

@@ -186,11 +186,14 @@ static int take_host(char **words, int line, void *state)
     return PLAIT_OK;
 }
 
-int plait_roster_read_hostfile(struct plait_roster *roster, const char *path)
+int plait_roster_read_hostfile(struct plait_roster *roster, const char *path, bool may_be_empty)
 {
     roster->path = path;
-    return plait_textfile_read(&(struct plait_textfile){
-        .kind = "hostfile", .path = path, .take = take_host, .state = roster});
+    return plait_textfile_read(&(struct plait_textfile){.kind = "hostfile",
+                                                        .path = path,
+                                                        .may_be_empty = may_be_empty,
+                                                        .take = take_host,
+                                                        .state = roster});
 }
 
 void plait_roster_release(struct plait_roster *roster)

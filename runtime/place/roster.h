@@ -40,7 +40,7 @@ int plait_roster_add_name(struct plait_roster *roster, const char *name, int slo
 /* Adds the value of a --host. */
 int plait_roster_add_list(struct plait_roster *roster, const char *list);
 
-int plait_roster_read_hostfile(struct plait_roster *roster, const char *path);
+int plait_roster_read_hostfile(struct plait_roster *roster, const char *path, bool may_be_empty);
 
 /* The allocation that the environment tells of. The roster stays empty outside one. */
 int plait_roster_read_allocation(struct plait_roster *roster, enum plait_batch *batch);

@@ -110,8 +110,7 @@ static int *core_load(const struct plait_site *site, hwloc_const_cpuset_t thread
     return NULL;
 }
 
-/* The least used target that touches `home` and is not in `taken`, or -1. Ranks with one hardware
- * thread each share a core only when every core has one. */
+/* The least used target that touches `home` and is not in `taken`, or -1. */
 static int choose_target(const struct plait_site *site, hwloc_const_cpuset_t home,
                          hwloc_const_cpuset_t taken, bool apart)
 {
@@ -140,6 +139,8 @@ static int refuse_overload(const struct plait_site *site, const struct plait_wis
 {
     const char *name = plait_level_name(wishes->bind_level);
     int width = wishes->width ? wishes->width : 1;
+    if ((int64_t)total * width > site->cpus.count)
+        home = site->usable;
     char *where = hwloc_bitmap_isequal(home, site->usable)
                       ? plait_format("%s", "")
                       : plait_format(" in one %s", plait_level_name(wishes->map_level));
@@ -164,7 +165,7 @@ static int bind_to_parts(struct plait_site *site, const struct plait_wishes *wis
     hwloc_const_cpuset_t home = too_wide ? site->usable : draft->home;
     draft->cpuset = plait_must(hwloc_bitmap_alloc());
     for (int taken = 0; taken < width; taken++) {
-        int i = choose_target(site, home, draft->cpuset, width == 1);
+        int i = choose_target(site, home, draft->cpuset, wishes->apart);
         if (i < 0 || targets->load[i] >= (width > 1 ? 1 : targets->capacity[i])) {
             if (!wishes->overload && !wishes->oversubscribe)
                 return refuse_overload(site, wishes, total, home);

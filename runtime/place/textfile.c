@@ -70,7 +70,7 @@ static int take_lines(const struct plait_textfile *file, struct plait_lines line
         if (take_line(file, line, lines.number))
             return plait_textfile_blame(file->path, lines.number);
     }
-    if (empty)
+    if (empty && !file->may_be_empty)
         return plait_fail(PLAIT_ERR_ARG, "the %s %s is empty, or all comments", file->kind,
                           file->path);
     return PLAIT_OK;

@@ -9,13 +9,13 @@ enum { PLAIT_TEXTFILE_LIMIT = 128 << 20, PLAIT_TEXTFILE_LINE_LIMIT = 1 << 16 };
 struct plait_textfile {
     const char *kind; /* "hostfile" */
     const char *path;
+    bool may_be_empty;
     bool commands; /* # and = may be part of a word; else "a = b" is the one word "a=b" */
     /* Gets at least one word, then NULL. Its fault is given the file's name and the line. */
     int (*take)(char **words, int line, void *state);
     void *state;
 };
 
-/* A file without a word is refused. */
 int plait_textfile_read(const struct plait_textfile *file);
 
 /* Puts the file's name and the line before the fault that was described last. */

@@ -100,7 +100,6 @@ static int read_ranking(char *rest, struct plait_wishes *wishes)
 {
     const char *word = strsep(&rest, ":");
     bool known = !rest;
-    wishes->rank_level = wishes->map_level;
     if (is(word, "slot")) {
         wishes->ranking = PLAIT_RANK_SLOT;
     } else if (is(word, "node")) {
@@ -233,6 +232,22 @@ static int read_bindings(struct plait_wishes *wishes)
     return PLAIT_OK;
 }
 
+/* Where only binding is asked for, two ranks are best side by side, and more are best spread over
+ * all of the memory. Open MPI does the same. */
+static void choose_default_parts(struct plait_wishes *wishes)
+{
+    if (wishes->binding != PLAIT_BIND_PART || wishes->mapping != PLAIT_MAP_FILL ||
+        wishes->map_level || wishes->pattern || wishes->width ||
+        plait_param_source(PLAIT_PARAM_rmaps_base_mapping_policy) != PLAIT_SOURCE_DEFAULT ||
+        plait_param_number(PLAIT_PARAM_rmaps_base_byslot))
+        return;
+    int ranks = 0;
+    for (int i = 0; i < wishes->program_count && ranks <= 2; i++)
+        ranks += wishes->programs[i].count ? wishes->programs[i].count : PLAIT_MAX_RANKS;
+    wishes->map_level = ranks <= 2 ? PLAIT_LEVEL_CORE : PLAIT_LEVEL_NUMA;
+    wishes->apart = true;
+}
+
 int plait_wishes_read(struct plait_wishes *wishes)
 {
     enum plait_param over = PLAIT_PARAM_rmaps_base_oversubscribe;
@@ -257,10 +272,16 @@ int plait_wishes_read(struct plait_wishes *wishes)
     if (wishes->cpu_list && plait_cpu_list_check(wishes->cpu_list))
         return plait_fail(PLAIT_ERR_ARG, "--cpu-list: %s", plait_error_text());
 
-    wishes->ranking = wishes->mapping == PLAIT_MAP_NODE ? PLAIT_RANK_NODE : PLAIT_RANK_SLOT;
-    if (read_policy(PLAIT_PARAM_rmaps_base_ranking_policy, read_ranking, wishes))
+    if (read_bindings(wishes))
         return PLAIT_ERR_ARG;
-    return read_bindings(wishes);
+    choose_default_parts(wishes);
+
+    wishes->rank_level = wishes->map_level;
+    if (wishes->mapping == PLAIT_MAP_NODE)
+        wishes->ranking = PLAIT_RANK_NODE;
+    else if (wishes->mapping == PLAIT_MAP_SPAN)
+        wishes->ranking = PLAIT_RANK_FILL;
+    return read_policy(PLAIT_PARAM_rmaps_base_ranking_policy, read_ranking, wishes);
 }
 
 bool plait_wishes_name_parts(const struct plait_wishes *wishes)

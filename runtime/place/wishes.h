@@ -79,10 +79,12 @@ struct plait_wishes {
     bool strict;        /* there may not, even where no count was stated */
     bool overload;      /* more ranks may be bound to a part than it has cpus */
     bool if_supported;  /* a host without parts at `bind_level` binds nothing */
+    bool apart;         /* ranks bound to hardware threads share a core only when they must */
     bool no_local;
 };
 
-/* Fills in the policies from the parameters. Release the wishes after a failure too. */
+/* Fills in the policies from the parameters, once the programs have their counts. Release the
+ * wishes after a failure too. */
 int plait_wishes_read(struct plait_wishes *wishes);
 void plait_wishes_release(struct plait_wishes *wishes);
 void plait_selection_release(struct plait_selection *selection);

@@ -4,8 +4,9 @@
 #include "base/error.h"
 #include "base/param_parse.h"
 #include "check.h"
+#include "mutate.h"
 
-enum { ROUNDS = 100000, ROOM = 256 };
+enum { ROUNDS = 100000 };
 
 static const char sample[] =
     "\357\273\277# site\r\nbtl = \"^tcp\" # why\n\n\tlimit=64k\rflag = 'on'";
@@ -27,39 +28,16 @@ static int take(const struct plait_param_reader *reader, int line, const char *n
     return PLAIT_OK;
 }
 
-static size_t mutate(char *text, size_t length)
-{
-    static const char telling[] = "=#\"' \t\r\n\357\273\277\302\240-0x99999kmg";
-    size_t at = (size_t)check_below((int64_t)length + 1);
-    size_t span = (size_t)check_below((int64_t)(length - at) + 1);
-    switch (check_below(4)) {
-    case 0:
-        memmove(text + at, text + at + span, length - at - span);
-        return length - span;
-    case 1:
-        if (length + span > ROOM)
-            return length;
-        memmove(text + at + span, text + at, length - at);
-        return length + span;
-    case 2:
-        text[at] = (char)check_random();
-        return length;
-    default:
-        text[at] = telling[check_below(sizeof telling - 1)];
-        return length;
-    }
-}
-
 int main(void)
 {
     int refused = 0, with_settings = 0;
     check_seed(1);
     for (int round = 0; round < ROUNDS; round++) {
-        char text[ROOM + 1];
+        char text[MUTATE_ROOM + 1];
         size_t length = sizeof sample - 1;
         memcpy(text, sample, sizeof sample);
         for (int64_t edits = 1 + check_below(6); edits > 0; edits--)
-            length = mutate(text, length);
+            length = mutate(text, length, "=#\"' \t\r\n\357\273\277\302\240-0x99999kmg");
 
         /* A copy of the exact size, so that a sanitizer sees a read past the end. */
         char *exact = calloc(length + 1, 1);

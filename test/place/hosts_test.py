@@ -53,6 +53,7 @@ class Hosts(DryTest):
 
     def test_hostfiles(self):
         self.write("mpich", "a:2\nb:1\na:1\n")
+        self.write("blank", "# none\n")
         self.write("bare", "a\nb\n")
         self.write("lines", "b\na\nb\nc\n^c\n")
         self.write("capped", "a SLOTS = 1 Max-Slots=2\nb max_slots=1\nc slots=1 user=me\n")
@@ -69,6 +70,7 @@ class Hosts(DryTest):
             "--default-hostfile three": "a a b b c c",
             "--default-hostfile three -H d": "d",
             "--default-hostfile three -H +n1": "b b",
+            "--default-hostfile blank -n 1": "localhost",
             "-f three -H b": "b b",
             "-f three -H c,a": "c a",
             "-f three -H ^b": "a a c c",
@@ -159,6 +161,8 @@ class Hosts(DryTest):
         self.write("apps", "-H b -np 1 first\n-np 2 'sec ond' x : -n 1 third\n")
         self.assertEqual([rank[:2] for rank in self.ranks("-f three --app apps")],
                          [("b", "first"), ("a", "sec ond"), ("a", "sec ond"), ("b", "third")])
+        self.write("plain", "-n 1 x\n-n 2 y\n")
+        self.check_hosts({"-H a:2,b:2 --app plain": "a a b"})
         self.write("echo", "-n 1 sh -c 'echo \"$V\" $0' a#b # not this\n")
         self.assertEqual(subprocess.check_output(["mpirun", "-x", "V=1 = 2", "--app", "echo"]),
                          b"1 = 2 a#b\n")
@@ -183,7 +187,8 @@ class Hosts(DryTest):
         done = self.run_dry("-n 1 --bind-to core --display-allocation --report-bindings", **SLURM)
         self.assertEqual(done.stdout,
                          "Allocation: 3 hosts from Slurm\n  n09 slots=2\n  n10 slots=2\n"
-                         "  m slots=1\nMap: 1 rank on 1 host, if the other hosts are like this one\n"
+                         "  m slots=1\n"
+                         "Map: 1 rank on 1 host, if the other hosts are like this one\n"
                          "  rank 0 on n09: a, bound to core 0 (processors 0-1)\n")
         self.assertEqual(done.stderr, "mpirun: rank 0 on n09 is bound to core 0 (processors 0-1)\n")
         self.assertEqual(subprocess.check_output("mpirun -n 1 --display-map echo x".split()),

@@ -29,9 +29,14 @@ class Policies(DryTest):
         self.check_cores({
             "-n 2": "- -",
             "-n 2 --map-by socket": "- -",
-            "-n 3 --bind-to core": "0 1 2",
+            "-n 2 --bind-to core": "0 1",
+            "-n 3 --bind-to core": "0 4 1",
+            "-n 3 --map-by slot --bind-to core": "0 1 2",
+            "-n 2 --bind-to socket": "0-3 0-3",
             "-n 3 --bind-to socket": "0-3 4-7 0-3",
-            "-n 3 --bind-to hwthread": "t0 t2 t4",
+            "-n 3 --bind-to hwthread": "t0 t8 t2",
+            "-n 3 --map-by socket --bind-to hwthread": "t0 t8 t1",
+            "-H a:8,b:8 -n 6 --map-by socket:span --bind-to core": "0 1 4 5 0 4",
             "-n 3 --map-by hwthread --bind-to hwthread": "t0 t1 t2",
             "-n 3 --map-by core --bind-to hwthread": "t0 t2 t4",
             "-n 3 --map-by l2cache --bind-to package": "0-3 0-3 4-7",
@@ -47,8 +52,8 @@ class Policies(DryTest):
             "-npersocket 1": "0-3 4-7",
             "-npersocket 1 --bind-to none": "- -",
             "-n 2 -bycore -bind-to-core": "0 1",
-            "-n 9 --bind-to core:overload-allowed": "0 1 2 3 4 5 6 7 0",
-            "-n 1 --bind-to core a : -n 2": "0 1 2",
+            "-n 9 --bind-to core:overload-allowed": "0 4 1 5 2 6 3 7 0",
+            "-n 1 --bind-to core a : -n 2": "0 4 1",
         })
 
     def test_width(self):
@@ -89,7 +94,7 @@ class Policies(DryTest):
 
     def test_refusals(self):
         self.check_refusals({
-            "-n 9 --bind-to core": "cannot bind 9 ranks.*8 cpus.*overload-allowed",
+            "-n 9 --bind-to core": "cannot bind 9 ranks.*8 cpus;.*overload-allowed",
             "-n 9 --bind-to socket": "cannot bind 9 ranks",
             "-n 9 --map-by core:nooversubscribe": "9 ranks.*8 slots",
             "-n 1 --map-by socket:PE=5": "4 cpus in one package",
