@@ -21,6 +21,7 @@ static const char families[] =
 static const struct {
     const char *theirs, *ours;
 } synonyms[] = {
+    {"hwloc_base_slot_list", "hwloc_base_cpu_list"},
     {"hwloc_default_binding_policy", "hwloc_base_binding_policy"},
     {"oob_base_verbose", "plm_base_verbose"},
     {"oob_tcp_exclude", "oob_tcp_if_exclude"},
@@ -38,7 +39,13 @@ static const struct {
     {"prte_if_exclude", "oob_tcp_if_exclude"},
     {"prte_if_include", "oob_tcp_if_include"},
     {"ras_base_display_alloc", "orte_display_alloc"},
+    {"rmaps_base_cpus_per_rank", "rmaps_base_cpus_per_proc"},
+    {"rmaps_base_n_pernode", "rmaps_ppr_n_pernode"},
+    {"rmaps_base_n_persocket", "rmaps_ppr_n_persocket"},
+    {"rmaps_base_pernode", "rmaps_ppr_pernode"},
+    {"rmaps_base_schedule_policy", "rmaps_base_mapping_policy"},
     {"rmaps_default_mapping_policy", "rmaps_base_mapping_policy"},
+    {"rmaps_default_ranking_policy", "rmaps_base_ranking_policy"},
 };
 
 const char *plait_param_synonym(const char *name, size_t length)
