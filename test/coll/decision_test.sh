@@ -1,5 +1,6 @@
 #!/bin/bash
 # The choice of algorithm is explained on request, can be forced, and is silent otherwise.
+# test: over=shm,tcp,hosts
 set -euxo pipefail
 
 mpicc -o program "$(dirname "$0")/small_then_large.c"

@@ -1,5 +1,5 @@
 /* Values point into `letters`, and callbacks write what they see to `trace`. test: ranks=1,3 */
-#include "comm/faults.h"
+#include "construct/members.h"
 
 static char letters[] = "abcdef", trace[32];
 static int failing_copy, failing_delete;
@@ -153,9 +153,11 @@ int main(void)
     CHECK_EQUAL(predefined(MPI_TAG_UB), INT32_MAX);
     CHECK_EQUAL(predefined(MPI_IO), MPI_ANY_SOURCE);
     CHECK_EQUAL(predefined(MPI_APPNUM), 0);
-    CHECK_EQUAL(predefined(MPI_WTIME_IS_GLOBAL), 1);
+    int size = size_of(MPI_COMM_WORLD);
+    CHECK_EQUAL(predefined(MPI_WTIME_IS_GLOBAL),
+                members_here(members_from(0, 1, size)).count == size);
     CHECK_EQUAL(predefined(MPI_LASTUSEDCODE), MPI_ERR_LASTCODE);
-    CHECK(predefined(MPI_UNIVERSE_SIZE) >= size_of(MPI_COMM_WORLD));
+    CHECK(predefined(MPI_UNIVERSE_SIZE) >= size);
 
     int key;
     MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, delete_on_comm, &key, trace);

@@ -20,6 +20,19 @@ static inline struct members members_from(int first, int step, int count)
     return members;
 }
 
+/* Those of `members` that run on this rank's host. All ranks of the world call it. */
+static inline struct members members_here(struct members members)
+{
+    static char hosts[MOST_RANKS][MPI_MAX_PROCESSOR_NAME], own[MPI_MAX_PROCESSOR_NAME];
+    MPI_Get_processor_name(own, &(int){0});
+    MPI_Allgather(own, sizeof own, MPI_CHAR, hosts, sizeof own, MPI_CHAR, MPI_COMM_WORLD);
+    struct members here = {0};
+    for (int i = 0; i < members.count; i++)
+        if (strcmp(hosts[members.ranks[i]], own) == 0)
+            here.ranks[here.count++] = members.ranks[i];
+    return here;
+}
+
 /* Those whose color is `color`, by key and then by world rank. Keys are from -2 to 2. */
 static inline struct members members_by_key(const int *colors, const int *keys, int color)
 {

@@ -48,10 +48,11 @@ static void test_types(void)
 {
     MPI_Comm comm;
     MPI_Info info;
+    struct members others = members_here(members_from(size - 1, -1, size - 1));
     MPI_Comm_split_type(MPI_COMM_WORLD, rank ? MPI_COMM_TYPE_SHARED : MPI_UNDEFINED, -rank,
                         MPI_INFO_NULL, &comm);
     if (rank)
-        check_and_free(comm, members_from(size - 1, -1, size - 1));
+        check_and_free(comm, others);
     else
         CHECK(comm == MPI_COMM_NULL);
     MPI_Info_create(&info);
@@ -59,7 +60,7 @@ static void test_types(void)
     CHECK(comm == MPI_COMM_NULL);
     MPI_Info_set(info, "mpi_hw_resource_type", "mpi_shared_memory");
     MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_HW_GUIDED, 0, info, &comm);
-    check_and_free(comm, members_from(0, 1, size));
+    check_and_free(comm, members_here(members_from(0, 1, size)));
     MPI_Info_free(&info);
 }
 

@@ -1,4 +1,7 @@
-"""A fatal fault ends the job with one message and a status that is not 0."""
+"""A fatal fault ends the job with one message and a status that is not 0.
+
+test: over=shm,tcp,hosts
+"""
 
 import subprocess
 import unittest

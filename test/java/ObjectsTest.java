@@ -1,5 +1,6 @@
 // Datatypes, structs, groups, communicators, topologies, attributes and info.
 // test: ranks=4 timeout=120
+import java.util.Arrays;
 import java.util.List;
 import mpi.CartComm;
 import mpi.CartParms;
@@ -165,7 +166,11 @@ final class ObjectsTest {
                 Comm.compare(WORLD, reversed), Comm.compare(WORLD, MPI.COMM_SELF)),
                 Check.ints(MPI.IDENT, MPI.CONGRUENT, MPI.SIMILAR, MPI.UNEQUAL));
         Check.that(WORLD.split(MPI.UNDEFINED, 0).isNull(), "left out");
-        Check.equal(WORLD.splitType(Comm.TYPE_SHARED, 0, MPI.INFO_NULL).getSize(), 4);
+        int host = MPI.getProcessorName().hashCode();
+        int[] hosts = {host, host, host, host};
+        WORLD.allGather(hosts, 1, MPI.INT);
+        Check.equal(WORLD.splitType(Comm.TYPE_SHARED, 0, MPI.INFO_NULL).getSize(),
+                (int) Arrays.stream(hosts).filter(other -> other == host).count());
         Check.that(started.getErrhandler() == MPI.ERRORS_RETURN, "errors throw by default");
         started.callErrhandler(MPI.ERR_OTHER);
         started.setErrhandler(MPI.ERRORS_ABORT);

@@ -1,6 +1,6 @@
 """How a Java program finds the native library, and how it ends.
 
-test: needs=java timeout=120
+test: needs=java timeout=120 over=shm,tcp,hosts
 """
 
 import os

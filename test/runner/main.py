@@ -104,8 +104,8 @@ class Session:
             environment[name] = value
         start = time.monotonic()
         bed = test.bed or current.bed
-        outcome = process.run(self.tree.run_command(test, built, ranks, bed), scratch, environment,
-                              test.timeout * self.arguments.slow)
+        command = self.tree.run_command(test, built, ranks, bed, setting)
+        outcome = process.run(command, scratch, environment, test.timeout * self.arguments.slow)
         verdict, reason = judge(test, bed, outcome)
         title = " ".join(filter(None, [test.name, f"ranks={ranks}" if ranks else "", setting,
                                        f"over {current.name}" if current != PLAIN else ""]))

@@ -77,7 +77,8 @@ class Tree:
         link += [*test.flags, "-lm", *(["-l:libplait.so.0"] if test.engine else [])]
         return [*(self.compile_command(test, source) for source in sources), link]
 
-    def run_command(self, test: Test, built: Path, ranks: int, bed: str) -> list[str]:
+    def run_command(self, test: Test, built: Path, ranks: int, bed: str,
+                    setting: str) -> list[str]:
         if test.language == "python":
             command = [sys.executable, str(test.path)]
         elif test.language == "shell":
@@ -89,7 +90,9 @@ class Tree:
         else:
             command = [str(built / test.path.stem)]
         if ranks:
-            command = [str(self.bin / "mpirun"), "-n", str(ranks), *command]
+            # Ranks on other hosts inherit only parameters.
+            exports = ["-x", setting] if bed and setting else []
+            command = [str(self.bin / "mpirun"), "-n", str(ranks), *exports, *command]
         if bed:
             name, *arguments = bed.split(":")
             command = [str(TESTS / "beds" / name), *arguments, *command]

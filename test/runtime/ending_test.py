@@ -1,4 +1,7 @@
-"""How jobs end: failures, signals and time limits."""
+"""How jobs end: failures, signals and time limits.
+
+test: over=shm,tcp
+"""
 
 import os
 import signal

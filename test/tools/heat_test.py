@@ -1,6 +1,6 @@
 """The heat solvers print the same on any number of ranks, also from a tree that was moved.
 
-test: timeout=180
+test: timeout=180 over=shm,tcp,hosts
 """
 
 import unittest
