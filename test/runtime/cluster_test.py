@@ -120,6 +120,20 @@ class Launch(HostsTest):
             self.assertNotIn(secret, str(live_processes()))
         job.kill()
 
+    def test_control_over_ipv6(self):
+        for i in 1, 2:
+            address = f"fd00::{i}/64 dev eth1"
+            self.change(f"node{i}", f"ip address add {address} nodad", f"ip address del {address}")
+        self.assertEqual(
+            self.output("mpirun --host node2 -n 1 --mca oob_tcp_if_include fd00::/64 "
+                        "--mca oob_tcp_dynamic_ipv6_ports 7000 sh -c",
+                        "ss -Htn | grep -cF '[fd00::1]:7000'"), ["1"])
+
+    def test_the_daemon_is_found_in_the_path(self):
+        agent = self.script("agent", f'echo "$2" >command; exec ssh "$1" "PATH={PREFIX}/bin; $2"')
+        self.output(f"mpirun --host node2 -n 1 --noprefix --mca plm_rsh_agent {agent} /bin/true")
+        self.assertEqual(Path("command").read_text(), "exec mpirun --daemon\n")
+
     def test_no_folder_can_be_written(self):
         folders = "/tmp /var/tmp /dev/shm"
         for node in "node1", "node2":

@@ -103,7 +103,7 @@ class Output(LaunchTest):
         self.assertEqual(Path("a/b:c/1/rank.03/stdout").read_text(), "out 3\n")
         self.assertEqual(Path("a/b:c/1/rank.09/stderr").read_text(), "err")
         for _ in range(2):
-            self.assertEqual(self.output("mpirun -n 1 --output-filename d:nojobid:nocopy seq 1"), [])
+            self.assertFalse(self.output("mpirun -n 1 --output-filename d:nojobid:nocopy seq 1"))
         self.assertEqual({path.name: path.read_text() for path in Path("d/rank.0").iterdir()},
                          {"stdout": "1\n", "stderr": ""})
         self.fails(1, "cannot make files in '/dev/null/1'",
