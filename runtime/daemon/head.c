@@ -343,7 +343,8 @@ static void supervise(struct head *head)
 
 int plait_daemon_lead(struct plait_plan *plan)
 {
-    struct head head = {.plan = plan, .loop = {on_signal, on_reaped, &head}};
+    struct head head = {.plan = plan,
+                        .loop = {.signalled = on_signal, .reaped = on_reaped, .state = &head}};
     if (plait_loop_open(&head.loop)) {
         fprintf(stderr, "mpirun: %s\n", plait_error_text());
         return 1;

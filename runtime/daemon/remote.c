@@ -157,7 +157,8 @@ static int join(struct remote *remote, const struct plait_ticket *ticket)
 
 int plait_daemon_serve(void)
 {
-    struct remote remote = {.loop = {on_signal, on_reaped, &remote}};
+    struct remote remote = {
+        .loop = {.signalled = on_signal, .reaped = on_reaped, .state = &remote}};
     uname(&remote.host);
     char text[PLAIT_TICKET_TEXT];
     struct plait_ticket ticket;

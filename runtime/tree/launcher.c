@@ -207,7 +207,7 @@ void plait_launcher_forward(enum plait_launcher launcher, struct plait_words *ou
 {
     static const char *const settings[] = {"PLAIT_", "OMPI_MCA_", NULL};
     static const char *const allocation[] = {"SLURM_", NULL};
-    static const char *const own[] = {PLAIT_CONTACT_VARIABLE "=",
+    static const char *const own[] = {PLAIT_CONTACT_VARIABLE,
                                       "SLURM_NODEID=",
                                       "SLURM_PROCID=",
                                       "SLURM_LOCALID=",

@@ -9,7 +9,7 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from hosts import HostsTest
+from hosts import HostsTest, live_processes
 from launching import build_roles
 
 ALLOCATE = "salloc --quiet --nodes=2 --ntasks-per-node=1 --exclusive"
@@ -47,6 +47,12 @@ class Slurm(HostsTest):
         job = self.stuck_job(f"{ALLOCATE} mpirun")
         os.kill(self.process_on("node2", "--daemon"), signal.SIGKILL)
         self.check_end(job, 1, "lost the daemon on node2")
+
+    def test_mpirun_is_killed(self):
+        job = self.stuck_job(f"{ALLOCATE} mpirun")
+        mpirun, = (pid for pid, words in live_processes().items() if words[0] == "mpirun")
+        os.kill(mpirun, signal.SIGKILL)
+        self.assertNotEqual(self.finish(job)[0], 0)
 
     def test_missing_daemon(self):
         self.fails(1, "daemon on node2: srun exited.*/nowhere/bin/mpirun",
