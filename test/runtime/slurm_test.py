@@ -49,10 +49,15 @@ class Slurm(HostsTest):
         self.check_end(job, 1, "lost the daemon on node2")
 
     def test_mpirun_is_killed(self):
-        job = self.stuck_job(f"{ALLOCATE} mpirun")
+        # The shell keeps the allocation, whose end would kill the ranks anyway.
+        job = self.stuck_job(f"{ALLOCATE} sh -c 'mpirun $0 $1; echo $?; exec sleep 600'")
         mpirun, = (pid for pid, words in live_processes().items() if words[0] == "mpirun")
         os.kill(mpirun, signal.SIGKILL)
-        self.assertNotEqual(self.finish(job)[0], 0)
+        self.hear(job.stdout, "137\n")
+        self.until(lambda: len(self.processes()) == 2, "only salloc and sleep are left")
+        sleeper, = self.processes() - {job.pid}
+        os.kill(sleeper, signal.SIGKILL)
+        self.finish(job)
 
     def test_missing_daemon(self):
         self.fails(1, "daemon on node2: srun exited.*/nowhere/bin/mpirun",
