@@ -1,7 +1,7 @@
 #include "p2p/selection.h"
 
 #include <assert.h>
-#include <stdlib.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "base/error.h"
@@ -114,6 +114,13 @@ static int check_neighbours(int size)
     return error;
 }
 
+static void report_missing(void)
+{
+    char text[sizeof transports.missing + 64];
+    snprintf(text, sizeof text, "btl: %s; the rest of the list is used", transports.missing);
+    plait_client_notice(text);
+}
+
 int plait_selection_start(const struct plait_transport_host *given)
 {
     host = given;
@@ -122,8 +129,8 @@ int plait_selection_start(const struct plait_transport_host *given)
     int error = plait_transport_select(plait_param_text(PLAIT_PARAM_btl), &transports);
     if (error)
         return error;
-    if (speaks && *transports.missing)
-        plait_log("btl: %s; the rest of the list is used", transports.missing);
+    if (*transports.missing)
+        report_missing();
     presumes = one_host && plait_transport_drop_networks(&transports);
 
     for (int i = 0; i < transports.count && !error && size > 1; i++)

@@ -77,7 +77,7 @@ class Selection(TrafficTest):
 
     def test_a_retired_network_is_reported_once(self):
         err = self.errors("mpirun --oversubscribe -n 3 --mca btl mx,sm,self ./traffic exchange")
-        self.assertRegex(err, r"\A.*mx is not in this installation; the rest .* is used\n\Z")
+        self.assertRegex(err, r"\A.*mx is not in this installation; the rest .* is used.*\n\Z")
 
     def test_explain_speaks_once_for_each_class(self):
         lines = self.errors("mpirun --oversubscribe -n 6 --mca explain 1 ./traffic nothing")
