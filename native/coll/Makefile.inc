@@ -13,6 +13,7 @@ libplait_so_0_SOURCES += \
 	%D%/reduce_scatter.c \
 	%D%/scan.c \
 	%D%/schedule.c %D%/schedule.h \
+	%D%/schedule_run.c %D%/schedule_state.h \
 	%D%/split.c %D%/split.h \
 	%D%/steps.h \
 	%D%/tree.h

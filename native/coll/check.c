@@ -113,9 +113,10 @@ static int check_listed(const struct plait_split *split, int count,
     /* An empty view shows MPI_IN_PLACE and a bad datatype, even if all blocks are empty. */
     struct plait_view empty = split->view;
     if (split->typed)
-        empty.type = plait_datatype_find(PLAIT_BYTE);
-    if (empty.type)
-        empty.count = 0;
+        empty.type = plait_view_of_bytes(NULL, 0).type;
+    if (!empty.type)
+        return plait_view_check_fully(&empty, &names->view);
+    empty.count = 0;
 
     int64_t sum;
     int error = plait_view_check(&empty, &names->view);
