@@ -26,7 +26,7 @@ static int check(pmix_status_t status, const char *call)
                       call, PMIx_Error_string(status));
 }
 
-/* What the fence or the start has brought here. It never asks the server, which might wait. */
+/* What a fence or the start has brought to this host. It does not wait for a missing key. */
 static pmix_status_t fetch(pmix_rank_t rank, const char *key, pmix_value_t **out)
 {
     pmix_proc_t owner = self;

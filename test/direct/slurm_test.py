@@ -58,6 +58,11 @@ class NoWayToTalk(LaunchTest):
     def test_no_interface(self):
         self.refused("srun -N2 --mpi=none ./task", "one of several.*--mpi=pmix or --mpi=pmi2")
 
+    @unittest.skipUnless(has_pmix(), "built without PMIx")
+    def test_pmix_server_that_will_not_talk(self):
+        self.refused("srun -N2 --mpi=pmix bash -c 'unset ${!PMIX_SERVER_*}; exec ./task'",
+                     "PMIx_Init failed.*use Plait's mpirun")
+
     def test_no_pmix_module(self):
         folder = next(PREFIX.rglob("libplait.so.0")).parent
         Path("bare").mkdir()

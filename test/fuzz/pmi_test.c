@@ -61,7 +61,7 @@ static int fuzz_mapping(void)
     }
     clean[length] = ')';
     int size = 6 + (int)check_below(MOST_RANKS), *hosts = malloc(size * sizeof *hosts);
-    CHECK(hosts && plait_pmi_read_mapping(clean, size, hosts));
+    CHECK(count > 0 && hosts && plait_pmi_read_mapping(clean, size, hosts));
     for (int rank = 0; rank < size; rank++)
         CHECK_EQUAL(hosts[rank], model[rank % count]);
 

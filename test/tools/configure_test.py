@@ -19,9 +19,10 @@ class Configure(ToolTest):
 
     def test_everything_missing_is_named_at_once(self):
         message = self.configure("--enable-mpi-fortran", "FC=false", "--with-jdk-dir=/no/jdk",
+                                 "--with-pmix",
                                  PKG_CONFIG_LIBDIR="/no/libraries", PKG_CONFIG_PATH="", status=1)
         for words in ["libhwloc-dev", "libevent-dev", "install gfortran", "--disable-fortran",
-                      "/no/jdk is not", "default-jdk-headless", "--disable-java"]:
+                      "/no/jdk is not", "default-jdk-headless", "--disable-java", "libpmix-dev"]:
             self.assertIn(words, message)
 
     def test_languages_left_out_and_unusual_directories(self):
@@ -30,6 +31,7 @@ class Configure(ToolTest):
                                  "--includedir=${prefix}/include/plait", "--sysconfdir=/etc")
         self.assertRegex(summary, r"\n  Java +no \(--disable-java\)\n")
         self.assertRegex(summary, r"\n  Fortran +no, it needs .* install gfortran")
+        self.assertRegex(summary, r"\n  PMIx +no, .* --disable-dlopen\n")
         header = (self.folder / "config.h").read_text()
         for line in ['BIN_TO_LIB "../lib/arch/plait"', 'BIN_TO_INCLUDE "../include/plait"',
                      'LIB_TO_SYSCONF "../../../../etc"', "DISABLE_DLOPEN 1"]:
