@@ -8,6 +8,8 @@ from runtime.launching import PREFIX, build_roles
 
 HERE = Path(__file__).resolve().parent
 BUILD = Path(os.environ["PLAIT_TEST_BUILD"])
+# Whoever notices first speaks: a rank on that host, a TCP peer, Slurm or Hydra.
+DEATH = "lost rank 3|on host node2 failed|CANCELLED|BAD TERMINATION"
 
 
 def build_programs():
@@ -60,7 +62,7 @@ class DirectLaunch:
         self.ends(f"{self.four} ./roles abort-early", "MPI_Abort.* 42")
 
     def test_crash(self):
-        self.ends(f"{self.four} ./roles crash", "(?i)segmentation|exit code: 11|rank 3|cancelled")
+        self.ends(f"{self.four} ./roles crash", f"Segmentation|{DEATH}")
 
     def test_exit_without_finalize(self):
-        self.ends(f"{self.four} ./roles leave 0", "(?i)rank 3|cancelled|bad termination")
+        self.ends(f"{self.four} ./roles leave 0", DEATH)
