@@ -26,7 +26,8 @@ libplait_fortran_so_0_SOURCES = \
 	%D%/section.c %D%/section.h \
 	native/api/face.c
 nodist_libplait_fortran_so_0_SOURCES = $(FORTRAN_COMPILED)
-libplait_fortran_so_0_LDFLAGS = $(SHARED_LDFLAGS) -Wl,--version-script=$(srcdir)/%D%/exports.map
+# It names the compiler's run-time library even if it calls none of it, so that a bundle has that.
+libplait_fortran_so_0_LDFLAGS = $(SHARED_LDFLAGS) -Wl,--no-as-needed -Wl,--version-script=$(srcdir)/%D%/exports.map
 libplait_fortran_so_0_LDADD = libmpi_abi.so.1 libplait.so.0
 EXTRA_libplait_fortran_so_0_DEPENDENCIES = %D%/exports.map
 
