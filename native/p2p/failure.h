@@ -1,5 +1,5 @@
-/* Failure is a peer's state: every transfer that involves it ends with its error. If no call returns
- * that error to the program, the job ends. */
+/* Failure is a peer's state: every transfer that involves it ends with its error. If no call
+ * returns that error to the program, the job ends. */
 #ifndef PLAIT_P2P_FAILURE_H
 #define PLAIT_P2P_FAILURE_H
 
