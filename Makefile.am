@@ -32,7 +32,10 @@ include native/transport/Makefile.inc
 include native/p2p/Makefile.inc
 include native/coll/Makefile.inc
 include native/construct/Makefile.inc
+include native/rma/Makefile.inc
+include native/io/Makefile.inc
 include native/dynamic/Makefile.inc
+include native/tool/Makefile.inc
 include native/api/Makefile.inc
 include runtime/Makefile.inc
 include runtime/client/Makefile.inc

@@ -17,6 +17,7 @@ static const struct {
                              PLAIT_ERR_TYPE},
     [PLAIT_KIND_ERRHANDLER] = {"an error handler", "MPI_ERRHANDLER_NULL", PLAIT_ERRHANDLER_NULL,
                                PLAIT_ERR_ERRHANDLER},
+    [PLAIT_KIND_FILE] = {"a file", "MPI_FILE_NULL", PLAIT_FILE_NULL, PLAIT_ERR_FILE},
     [PLAIT_KIND_GROUP] = {"a group", "MPI_GROUP_NULL", PLAIT_GROUP_NULL, PLAIT_ERR_GROUP},
     [PLAIT_KIND_INFO] = {"an info object", "MPI_INFO_NULL", PLAIT_INFO_NULL, PLAIT_ERR_INFO},
     [PLAIT_KIND_KEYVAL] = {"an attribute key", "MPI_KEYVAL_INVALID", PLAIT_KEYVAL_INVALID,
@@ -25,6 +26,8 @@ static const struct {
                             PLAIT_ERR_REQUEST},
     [PLAIT_KIND_OP] = {"an operation", "MPI_OP_NULL", PLAIT_OP_NULL, PLAIT_ERR_OP},
     [PLAIT_KIND_REQUEST] = {"a request", "MPI_REQUEST_NULL", PLAIT_REQUEST_NULL, PLAIT_ERR_REQUEST},
+    [PLAIT_KIND_SESSION] = {"a session", "MPI_SESSION_NULL", PLAIT_SESSION_NULL, PLAIT_ERR_SESSION},
+    [PLAIT_KIND_WIN] = {"a window", "MPI_WIN_NULL", PLAIT_WIN_NULL, PLAIT_ERR_WIN},
 };
 
 static struct plait_object *first_slots[FIRST_TABLE_SIZE];

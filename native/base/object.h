@@ -16,12 +16,15 @@ enum plait_kind {
     PLAIT_KIND_COMM,
     PLAIT_KIND_DATATYPE,
     PLAIT_KIND_ERRHANDLER,
+    PLAIT_KIND_FILE,
     PLAIT_KIND_GROUP,
     PLAIT_KIND_INFO,
     PLAIT_KIND_KEYVAL,
     PLAIT_KIND_MESSAGE,
     PLAIT_KIND_OP,
     PLAIT_KIND_REQUEST,
+    PLAIT_KIND_SESSION,
+    PLAIT_KIND_WIN,
 };
 
 /* The first member of each such object, always named `object`. */

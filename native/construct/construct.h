@@ -8,6 +8,10 @@ int plait_comm_dup(struct plait_comm *comm, struct plait_comm **newcomm);
 int plait_comm_dup_with_info(struct plait_comm *comm, struct plait_info *info,
                              struct plait_comm **newcomm);
 
+/* A duplicate for a service's own traffic, without the attributes, hints and topology. The caller
+ * gets a reference and no handle, so it ends with plait_object_release. */
+int plait_comm_dup_private(struct plait_comm *comm, struct plait_comm **newcomm);
+
 /* `newcomm` is written during the call. */
 int plait_comm_idup(struct plait_comm *comm, struct plait_comm **newcomm, int *request);
 int plait_comm_idup_with_info(struct plait_comm *comm, struct plait_info *info,

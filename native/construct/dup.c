@@ -33,6 +33,18 @@ int plait_comm_dup(struct plait_comm *comm, struct plait_comm **newcomm)
     return plait_comm_dup_with_info(comm, NULL, newcomm);
 }
 
+int plait_comm_dup_private(struct plait_comm *comm, struct plait_comm **newcomm)
+{
+    uint64_t context;
+    int error = plait_context_share(comm, &context);
+    if (!error)
+        error = plait_comm_make(comm, comm->group, comm->is_inter ? comm->peers : NULL, context,
+                                newcomm);
+    if (!error)
+        (*newcomm)->object.handles = 0;
+    return error;
+}
+
 static int release_copy(void *copy)
 {
     plait_object_release(copy);

@@ -17,5 +17,6 @@ libplait_so_0_SOURCES += \
 	%D%/selection.c %D%/selection.h \
 	%D%/send.c \
 	%D%/sendrecv.c \
+	%D%/service.h \
 	%D%/start.h \
 	%D%/transfer.h

@@ -6,6 +6,7 @@
 #include "base/copy.h"
 #include "base/error.h"
 #include "p2p/selection.h"
+#include "p2p/service.h"
 #include "runtime/client/client.h"
 
 static struct plait_peer_protocol protocol;
@@ -92,10 +93,16 @@ static void wake(void)
     plait_progress_wake();
 }
 
+void plait_service_handle(unsigned id, plait_handler *handler)
+{
+    host.handlers[id] = handler;
+}
+
 int plait_peers_start(const struct plait_peer_protocol *given)
 {
     const struct plait_job *job = plait_client_job();
     protocol = *given;
+    struct plait_transport_host before = host;
     host = (struct plait_transport_host){
         .self = job->self,
         .name = plait_client_host_name(job->self.name),
@@ -108,6 +115,7 @@ int plait_peers_start(const struct plait_peer_protocol *given)
         .wake = wake,
         .landing = protocol.landing,
     };
+    memcpy(host.handlers, before.handlers, sizeof host.handlers);
     memcpy(host.handlers, protocol.handlers, protocol.handler_count * sizeof *host.handlers);
 
     int error = plait_table_create(&peers);

@@ -1,0 +1,1 @@
+libplait_so_0_SOURCES +=

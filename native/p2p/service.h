@@ -1,0 +1,13 @@
+/* Lets a layer above speak its own active messages to peers, beside those of p2p/protocol.h. */
+#ifndef PLAIT_P2P_SERVICE_H
+#define PLAIT_P2P_SERVICE_H
+
+#include "p2p/peer.h"
+
+/* Ids from here to PLAIT_MESSAGE_ID_LIMIT are the services'. */
+enum { PLAIT_FIRST_SERVICE_ID = 16 };
+
+/* To be called before any peer can send this id. It lasts as long as the process. */
+void plait_service_handle(unsigned id, plait_handler *handler);
+
+#endif
