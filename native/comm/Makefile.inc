@@ -18,6 +18,8 @@ libplait_so_0_SOURCES += \
 	native/comm/info.c \
 	native/comm/info.h \
 	native/comm/info_process.c \
+	native/comm/region.c \
+	native/comm/region.h \
 	native/comm/topology.c \
 	native/comm/topology.h \
 	native/comm/topology_data.h

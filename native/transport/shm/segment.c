@@ -12,7 +12,7 @@
 #include "base/error.h"
 
 struct head {
-    alignas(PLAIT_SHM_APART) _Atomic uint64_t carved; /* bytes of links so far */
+    alignas(PLAIT_SHM_APART) _Atomic uint64_t carved; /* bytes given out so far */
 };
 
 static struct {
@@ -126,6 +126,20 @@ void plait_shm_segment_close(void)
     segment.head = NULL;
 }
 
+bool plait_shm_segment_is_open(void)
+{
+    return segment.head != NULL;
+}
+
+int plait_shm_carve(size_t size, size_t *offset)
+{
+    size_t start = segment.fixed_size + atomic_fetch_add(&segment.head->carved, size);
+    int error = extend(start + size);
+    if (!error)
+        *offset = start;
+    return error;
+}
+
 static size_t link_size(size_t data_size)
 {
     return round_up(sizeof(struct plait_shm_link) + data_size, segment.page);
@@ -134,8 +148,8 @@ static size_t link_size(size_t data_size)
 int plait_shm_link_create(int to, size_t data_size, struct plait_shm_link **out)
 {
     size_t size = link_size(data_size);
-    size_t offset = segment.fixed_size + atomic_fetch_add(&segment.head->carved, size);
-    int error = extend(offset + size);
+    size_t offset;
+    int error = plait_shm_carve(size, &offset);
     if (error)
         return error;
     struct plait_shm_link *link = map(offset, size);

@@ -56,6 +56,12 @@ struct plait_shm_inbox {
 int plait_shm_segment_open(const struct plait_transport_host *host);
 void plait_shm_segment_close(void);
 
+/* It is open wherever this rank may use shm and is not alone on its host. */
+bool plait_shm_segment_is_open(void);
+
+/* Sets aside `size` bytes of the file, a multiple of the page size, that nobody has had before. */
+int plait_shm_carve(size_t size, size_t *offset);
+
 struct plait_shm_inbox *plait_shm_inbox(int local_rank);
 
 /* Makes this rank's link to another. */
