@@ -1,4 +1,5 @@
 libplait_so_0_SOURCES += \
+	native/dynamic/connect.h \
 	native/dynamic/engine.c \
 	native/dynamic/engine.h \
 	native/dynamic/environment.c \
