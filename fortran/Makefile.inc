@@ -7,8 +7,11 @@ FORTRAN_COMPILED = \
 	gen/fortran/mpi_f08_wrappers.f90 \
 	gen/fortran/mpi_wrappers.f90 \
 	gen/fortran/coll.c \
+	gen/fortran/dynamic.c \
+	gen/fortran/io.c \
 	gen/fortran/other.c \
-	gen/fortran/p2p.c
+	gen/fortran/p2p.c \
+	gen/fortran/rma.c
 FORTRAN_GENERATED = $(FORTRAN_COMPILED) gen/fortran/adapters.h gen/include/mpif.h
 
 EXTRA_DIST += %D%/exports.map

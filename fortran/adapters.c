@@ -44,11 +44,35 @@ static void call_errhandler(void *state, int handle, int *code)
     ((errhandler_function *)state)(&handle, code);
 }
 
+static int create_errhandler(enum plait_kind kind, plait_fortran_procedure *function,
+                             struct plait_errhandler **errhandler)
+{
+    struct plait_errhandler_callback callback = {call_errhandler, (void *)function, NULL};
+    return plait_errhandler_create(kind, &callback, errhandler);
+}
+
 int plait_fortran_comm_create_errhandler(plait_fortran_procedure *comm_errhandler_fn,
                                          struct plait_errhandler **errhandler)
 {
-    struct plait_errhandler_callback callback = {call_errhandler, (void *)comm_errhandler_fn, NULL};
-    return plait_comm_create_errhandler(&callback, errhandler);
+    return create_errhandler(PLAIT_KIND_COMM, comm_errhandler_fn, errhandler);
+}
+
+int plait_fortran_file_create_errhandler(plait_fortran_procedure *file_errhandler_fn,
+                                         struct plait_errhandler **errhandler)
+{
+    return create_errhandler(PLAIT_KIND_FILE, file_errhandler_fn, errhandler);
+}
+
+int plait_fortran_session_create_errhandler(plait_fortran_procedure *session_errhandler_fn,
+                                            struct plait_errhandler **errhandler)
+{
+    return create_errhandler(PLAIT_KIND_SESSION, session_errhandler_fn, errhandler);
+}
+
+int plait_fortran_win_create_errhandler(plait_fortran_procedure *win_errhandler_fn,
+                                        struct plait_errhandler **errhandler)
+{
+    return create_errhandler(PLAIT_KIND_WIN, win_errhandler_fn, errhandler);
 }
 
 typedef void query_function(MPI_Aint *extra_state, struct plait_status *status, int *ierror);

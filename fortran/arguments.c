@@ -37,10 +37,10 @@ void plait_fortran_scratch_close(struct plait_fortran_scratch *scratch)
     }
 }
 
-int plait_fortran_refuse_scratch(const char *procedure, MPI_Comm comm)
+int plait_fortran_refuse_scratch(const char *procedure, enum plait_kind kind, int handle)
 {
     int error = plait_fail(PLAIT_ERR_NO_MEM, "no memory to convert the Fortran arguments");
-    return plait_face_raise(false, error, procedure, comm);
+    return plait_face_raise(false, error, procedure, kind, handle);
 }
 
 char *plait_fortran_trim(struct plait_fortran_scratch *scratch, const char *string, size_t length,
@@ -56,6 +56,69 @@ char *plait_fortran_trim(struct plait_fortran_scratch *scratch, const char *stri
         text[length] = '\0';
     }
     return text;
+}
+
+/* `count` strings that lie `stride` bytes apart, and a NULL. */
+static char **trim_each(struct plait_fortran_scratch *scratch, const char *strings, size_t length,
+                        size_t stride, size_t count)
+{
+    char **list = plait_fortran_borrow(scratch, (count + 1) * sizeof *list);
+    if (!list)
+        return NULL;
+    for (size_t i = 0; i < count; i++)
+        list[i] = plait_fortran_trim(scratch, strings + i * stride, length, true);
+    list[count] = NULL;
+    return list;
+}
+
+static bool is_blank(const char *string, size_t length)
+{
+    while (length > 0 && string[length - 1] == ' ')
+        length--;
+    return length == 0;
+}
+
+static char **trim_until_blank(struct plait_fortran_scratch *scratch, const char *words,
+                               size_t length, size_t stride)
+{
+    size_t count = 0;
+    while (!is_blank(words + count * stride, length))
+        count++;
+    return trim_each(scratch, words, length, stride, count);
+}
+
+char **plait_fortran_words(struct plait_fortran_scratch *scratch, const char *words, size_t length)
+{
+    if (words == &plait_fortran_argv_null_)
+        return MPI_ARGV_NULL;
+    return trim_until_blank(scratch, words, length, length);
+}
+
+char **plait_fortran_commands(struct plait_fortran_scratch *scratch, const char *commands,
+                              size_t length, int count)
+{
+    return count > 0 ? trim_each(scratch, commands, length, length, (size_t)count) : NULL;
+}
+
+char ***plait_fortran_word_lists(struct plait_fortran_scratch *scratch, const char *words,
+                                 size_t length, int count)
+{
+    if (words == &plait_fortran_argvs_null_ || count <= 0)
+        return MPI_ARGVS_NULL;
+    char ***lists = plait_fortran_borrow(scratch, (size_t)count * sizeof *lists);
+    /* A command's arguments are a row of the array. */
+    for (size_t i = 0; lists && i < (size_t)count; i++)
+        lists[i] = trim_until_blank(scratch, words + i * length, length, (size_t)count * length);
+    return lists;
+}
+
+bool plait_fortran_is_root(int comm, int root)
+{
+    bool locked = plait_enter();
+    const struct plait_comm *object = plait_comm_find(comm);
+    bool is_root = object && object->rank == root;
+    plait_leave(locked);
+    return is_root;
 }
 
 void plait_fortran_pad(char *string, size_t length, const char *text)

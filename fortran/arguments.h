@@ -32,8 +32,17 @@ char *plait_fortran_trim(struct plait_fortran_scratch *scratch, const char *stri
 /* INTEGERs as C's handles or addresses. A negative count is left for the engine to refuse. */
 void *plait_fortran_widen(struct plait_fortran_scratch *scratch, const int *values, int64_t count);
 
+/* A spawn's arrays of strings of `length` characters. NULL also stands for MPI_ARGV[S]_NULL. */
+char **plait_fortran_words(struct plait_fortran_scratch *scratch, const char *words, size_t length);
+char **plait_fortran_commands(struct plait_fortran_scratch *scratch, const char *commands,
+                              size_t length, int count);
+char ***plait_fortran_word_lists(struct plait_fortran_scratch *scratch, const char *words,
+                                 size_t length, int count);
+bool plait_fortran_is_root(int comm, int root);
+
 /* Raises the error for a failed scratch. */
-int plait_fortran_refuse_scratch(const char *procedure, MPI_Comm comm) PLAIT_COLD;
+int plait_fortran_refuse_scratch(const char *procedure, enum plait_kind kind,
+                                 int handle) PLAIT_COLD;
 
 void plait_fortran_narrow(int *values, const void *wide, int64_t count);
 void plait_fortran_pad(char *string, size_t length, const char *text);
@@ -54,6 +63,11 @@ PLAIT_INLINE int *plait_fortran_weights(const int *weights)
     if (weights == &plait_fortran_unweighted_)
         return MPI_UNWEIGHTED;
     return weights == &plait_fortran_weights_empty_ ? MPI_WEIGHTS_EMPTY : (int *)weights;
+}
+
+PLAIT_INLINE int *plait_fortran_errcodes(int *errcodes)
+{
+    return errcodes == &plait_fortran_errcodes_ignore_ ? MPI_ERRCODES_IGNORE : errcodes;
 }
 
 PLAIT_INLINE void *plait_fortran_detached(void *buffer)

@@ -87,6 +87,9 @@ PLAIT_WEAK_ALIAS(mpi_type_null_copy_fn_, mpi_comm_null_copy_fn_);
 PLAIT_WEAK_ALIAS(mpi_null_copy_fn_, mpi_comm_null_copy_fn_);
 PLAIT_WEAK_ALIAS(mpi_type_dup_fn_, mpi_comm_dup_fn_);
 PLAIT_WEAK_ALIAS(mpi_type_null_delete_fn_, mpi_comm_null_delete_fn_);
+PLAIT_WEAK_ALIAS(mpi_win_null_copy_fn_, mpi_comm_null_copy_fn_);
+PLAIT_WEAK_ALIAS(mpi_win_dup_fn_, mpi_comm_dup_fn_);
+PLAIT_WEAK_ALIAS(mpi_win_null_delete_fn_, mpi_comm_null_delete_fn_);
 PLAIT_WEAK_ALIAS(mpi_null_delete_fn_, mpi_comm_null_delete_fn_);
 
 static int create_key(int (*create)(const struct plait_keyval_callbacks *, int *),
@@ -116,6 +119,14 @@ int plait_fortran_type_create_keyval(plait_fortran_procedure *type_copy_attr_fn,
 {
     return create_key(plait_datatype_create_keyval, PLAIT_ATTRIBUTE_ADDRESS, type_copy_attr_fn,
                       type_delete_attr_fn, type_keyval, extra_state);
+}
+
+int plait_fortran_win_create_keyval(plait_fortran_procedure *win_copy_attr_fn,
+                                    plait_fortran_procedure *win_delete_attr_fn, int *win_keyval,
+                                    void *extra_state)
+{
+    return create_key(plait_win_create_keyval, PLAIT_ATTRIBUTE_ADDRESS, win_copy_attr_fn,
+                      win_delete_attr_fn, win_keyval, extra_state);
 }
 
 int plait_fortran_keyval_create(plait_fortran_procedure *copy_fn,
@@ -153,6 +164,17 @@ int plait_fortran_type_get_attr(struct plait_datatype *datatype, int type_keyval
 {
     return plait_datatype_get_attr(datatype, type_keyval, attribute_val, flag,
                                    PLAIT_ATTRIBUTE_ADDRESS);
+}
+
+int plait_fortran_win_set_attr(struct plait_win *win, int win_keyval, void *attribute_val)
+{
+    return plait_win_set_attr(win, win_keyval, (intptr_t)attribute_val, PLAIT_ATTRIBUTE_ADDRESS);
+}
+
+int plait_fortran_win_get_attr(struct plait_win *win, int win_keyval, void *attribute_val,
+                               int *flag)
+{
+    return plait_win_get_attr(win, win_keyval, attribute_val, flag, PLAIT_ATTRIBUTE_ADDRESS);
 }
 
 int plait_fortran_attr_get(struct plait_comm *comm, int keyval, void *attribute_val, int *flag)

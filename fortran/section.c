@@ -47,11 +47,12 @@ int plait_fortran_view_section(struct plait_view *view, const CFI_cdesc_t *descr
     return PLAIT_OK;
 }
 
-int plait_fortran_refuse_section(const char *argument, const char *procedure, MPI_Comm comm)
+int plait_fortran_refuse_section(const char *argument, const char *procedure, enum plait_kind kind,
+                                 int handle)
 {
     int error = plait_fail(PLAIT_ERR_BUFFER,
                            "%s is an array section with gaps; it must be contiguous", argument);
-    return plait_face_raise(false, error, procedure, comm);
+    return plait_face_raise(false, error, procedure, kind, handle);
 }
 
 void MPI_Sizeof_f08ts(const CFI_cdesc_t *x, int *size, int *ierror)

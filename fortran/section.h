@@ -46,8 +46,8 @@ PLAIT_INLINE void plait_fortran_view_release(const struct plait_view *view)
 }
 
 /* Raises the error for a section where only adjacent bytes will do. */
-int plait_fortran_refuse_section(const char *argument, const char *procedure,
-                                 MPI_Comm comm) PLAIT_COLD;
+int plait_fortran_refuse_section(const char *argument, const char *procedure, enum plait_kind kind,
+                                 int handle) PLAIT_COLD;
 
 void MPI_Sizeof_f08ts(const CFI_cdesc_t *x, int *size, int *ierror);
 void mpi_f_sync_reg_(void *buf);

@@ -1,15 +1,4 @@
-API_TABLES = \
-	%D%/constants.txt \
-	%D%/mpi.h.in \
-	%D%/procedures/attribute.txt \
-	%D%/procedures/coll.txt \
-	%D%/procedures/comm.txt \
-	%D%/procedures/datatype.txt \
-	%D%/procedures/environment.txt \
-	%D%/procedures/p2p.txt \
-	%D%/procedures/status.txt \
-	%D%/procedures/topology.txt \
-	$(FORTRAN_TEMPLATES)
+API_TABLES = %D%/constants.txt %D%/mpi.h.in %D%/procedures $(FORTRAN_TEMPLATES)
 API_GENERATOR = \
 	%D%/generate/__init__.py \
 	%D%/generate/__main__.py \
@@ -23,7 +12,8 @@ API_GENERATOR = \
 	%D%/generate/kinds.py \
 	%D%/generate/procedures.py \
 	%D%/generate/text.py
-API_ENTRY_POINTS = gen/api/coll.c gen/api/conversions.c gen/api/other.c gen/api/p2p.c
+API_ENTRY_POINTS = gen/api/coll.c gen/api/conversions.c gen/api/dynamic.c gen/api/io.c \
+	gen/api/other.c gen/api/p2p.c gen/api/rma.c gen/api/tool.c
 API_GENERATED = gen/base/constants.h gen/include/mpi.h gen/api/adapters.h $(API_ENTRY_POINTS) \
 	$(FORTRAN_GENERATED)
 
@@ -35,7 +25,7 @@ nodist_include_HEADERS += gen/include/mpi.h
 RUN_API_GENERATOR = PYTHONPATH=$(srcdir)/%D% $(PYTHON) -B -m generate gen
 
 # The generator leaves unchanged files alone, so a stamp records when it last ran.
-gen/api.stamp: $(API_TABLES) $(API_GENERATOR)
+gen/api.stamp: $(API_TABLES) $(srcdir)/%D%/procedures/*.txt $(API_GENERATOR)
 	$(AM_V_GEN)$(RUN_API_GENERATOR) && touch $@
 
 $(API_GENERATED): gen/api.stamp

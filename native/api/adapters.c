@@ -42,17 +42,46 @@ int plait_c_op_create_c(MPI_User_function_c *user_fn, int commute, struct plait_
 
 static void call_errhandler(void *state, int handle, int *code)
 {
-    MPI_Comm comm = (MPI_Comm)(intptr_t)handle;
-    ((MPI_Comm_errhandler_function *)state)(&comm, code);
+    /* Every kind of handle is a pointer to a structure, so the four types are called alike. */
+    MPI_Comm object = (MPI_Comm)(intptr_t)handle;
+    ((MPI_Comm_errhandler_function *)state)(&object, code);
+}
+
+static int create_errhandler(enum plait_kind kind, void *function, const char *argument,
+                             struct plait_errhandler **errhandler)
+{
+    if (!function)
+        return plait_face_refuse_null(argument);
+    struct plait_errhandler_callback callback = {call_errhandler, function, NULL};
+    return plait_errhandler_create(kind, &callback, errhandler);
 }
 
 int plait_c_comm_create_errhandler(MPI_Comm_errhandler_function *comm_errhandler_fn,
                                    struct plait_errhandler **errhandler)
 {
-    if (!comm_errhandler_fn)
-        return plait_face_refuse_null("comm_errhandler_fn");
-    struct plait_errhandler_callback callback = {call_errhandler, (void *)comm_errhandler_fn, NULL};
-    return plait_comm_create_errhandler(&callback, errhandler);
+    return create_errhandler(PLAIT_KIND_COMM, (void *)comm_errhandler_fn, "comm_errhandler_fn",
+                             errhandler);
+}
+
+int plait_c_file_create_errhandler(MPI_File_errhandler_function *file_errhandler_fn,
+                                   struct plait_errhandler **errhandler)
+{
+    return create_errhandler(PLAIT_KIND_FILE, (void *)file_errhandler_fn, "file_errhandler_fn",
+                             errhandler);
+}
+
+int plait_c_session_create_errhandler(MPI_Session_errhandler_function *session_errhandler_fn,
+                                      struct plait_errhandler **errhandler)
+{
+    return create_errhandler(PLAIT_KIND_SESSION, (void *)session_errhandler_fn,
+                             "session_errhandler_fn", errhandler);
+}
+
+int plait_c_win_create_errhandler(MPI_Win_errhandler_function *win_errhandler_fn,
+                                  struct plait_errhandler **errhandler)
+{
+    return create_errhandler(PLAIT_KIND_WIN, (void *)win_errhandler_fn, "win_errhandler_fn",
+                             errhandler);
 }
 
 struct generalized {
@@ -93,12 +122,11 @@ int plait_c_grequest_start(MPI_Grequest_query_function *query_fn,
     return plait_face_kept(state, plait_generalized_start(&callbacks, request));
 }
 
-/* Either the communicator's pair of functions is set, or the datatype's. */
+/* The functions of datatypes and windows differ from these only in the structure that their
+ * handle points to, so they are called alike. */
 struct key {
-    MPI_Comm_copy_attr_function *copy_comm;
-    MPI_Comm_delete_attr_function *delete_comm;
-    MPI_Type_copy_attr_function *copy_type;
-    MPI_Type_delete_attr_function *delete_type;
+    MPI_Comm_copy_attr_function *copy;
+    MPI_Comm_delete_attr_function *delete;
     void *extra_state;
 };
 
@@ -107,10 +135,8 @@ static int copy_attribute(void *state, int handle, int keyval, intptr_t in, intp
 {
     const struct key *key = state;
     void *copy = NULL;
-    int error = key->copy_comm ? key->copy_comm((MPI_Comm)(intptr_t)handle, keyval,
-                                                key->extra_state, (void *)in, (void *)&copy, flag)
-                               : key->copy_type((MPI_Datatype)(intptr_t)handle, keyval,
-                                                key->extra_state, (void *)in, (void *)&copy, flag);
+    int error = key->copy((MPI_Comm)(intptr_t)handle, keyval, key->extra_state, (void *)in,
+                          (void *)&copy, flag);
     *out = (intptr_t)copy;
     return error;
 }
@@ -118,26 +144,22 @@ static int copy_attribute(void *state, int handle, int keyval, intptr_t in, intp
 static int delete_attribute(void *state, int handle, int keyval, intptr_t value)
 {
     const struct key *key = state;
-    if (key->delete_comm)
-        return key->delete_comm((MPI_Comm)(intptr_t)handle, keyval, (void *)value,
-                                key->extra_state);
-    return key->delete_type((MPI_Datatype)(intptr_t)handle, keyval, (void *)value,
-                            key->extra_state);
+    return key->delete ((MPI_Comm)(intptr_t)handle, keyval, (void *)value, key->extra_state);
 }
 
-static int create_key(struct key key, int (*create)(const struct plait_keyval_callbacks *, int *),
-                      int *keyval)
+static int create_key(int (*create)(const struct plait_keyval_callbacks *, int *), void *copy_fn,
+                      void *delete_fn, int *keyval, void *extra_state)
 {
+    struct key key = {(MPI_Comm_copy_attr_function *)copy_fn,
+                      (MPI_Comm_delete_attr_function *)delete_fn, extra_state};
     void *state = plait_face_keep(&key, sizeof key);
     if (!state)
         return PLAIT_ERR_NO_MEM;
     struct plait_keyval_callbacks callbacks = {
         .state = state, .destroy = free, .form = PLAIT_ATTRIBUTE_POINTER};
-    if (key.copy_comm == MPI_COMM_DUP_FN || key.copy_type == MPI_TYPE_DUP_FN)
-        callbacks.copy = plait_keyval_dup_fn;
-    else if (key.copy_comm || key.copy_type)
-        callbacks.copy = copy_attribute;
-    if (key.delete_comm || key.delete_type)
+    if (key.copy)
+        callbacks.copy = key.copy == MPI_COMM_DUP_FN ? plait_keyval_dup_fn : copy_attribute;
+    if (key.delete)
         callbacks.delete = delete_attribute;
     return plait_face_kept(state, create(&callbacks, keyval));
 }
@@ -146,16 +168,24 @@ int plait_c_comm_create_keyval(MPI_Comm_copy_attr_function *comm_copy_attr_fn,
                                MPI_Comm_delete_attr_function *comm_delete_attr_fn, int *comm_keyval,
                                void *extra_state)
 {
-    struct key key = {comm_copy_attr_fn, comm_delete_attr_fn, NULL, NULL, extra_state};
-    return create_key(key, plait_comm_create_keyval, comm_keyval);
+    return create_key(plait_comm_create_keyval, (void *)comm_copy_attr_fn,
+                      (void *)comm_delete_attr_fn, comm_keyval, extra_state);
 }
 
 int plait_c_type_create_keyval(MPI_Type_copy_attr_function *type_copy_attr_fn,
                                MPI_Type_delete_attr_function *type_delete_attr_fn, int *type_keyval,
                                void *extra_state)
 {
-    struct key key = {NULL, NULL, type_copy_attr_fn, type_delete_attr_fn, extra_state};
-    return create_key(key, plait_datatype_create_keyval, type_keyval);
+    return create_key(plait_datatype_create_keyval, (void *)type_copy_attr_fn,
+                      (void *)type_delete_attr_fn, type_keyval, extra_state);
+}
+
+int plait_c_win_create_keyval(MPI_Win_copy_attr_function *win_copy_attr_fn,
+                              MPI_Win_delete_attr_function *win_delete_attr_fn, int *win_keyval,
+                              void *extra_state)
+{
+    return create_key(plait_win_create_keyval, (void *)win_copy_attr_fn, (void *)win_delete_attr_fn,
+                      win_keyval, extra_state);
 }
 
 int plait_c_comm_set_attr(struct plait_comm *comm, int comm_keyval, void *attribute_val)
@@ -179,6 +209,16 @@ int plait_c_type_get_attr(struct plait_datatype *datatype, int type_keyval, void
 {
     return plait_datatype_get_attr(datatype, type_keyval, attribute_val, flag,
                                    PLAIT_ATTRIBUTE_POINTER);
+}
+
+int plait_c_win_set_attr(struct plait_win *win, int win_keyval, void *attribute_val)
+{
+    return plait_win_set_attr(win, win_keyval, (intptr_t)attribute_val, PLAIT_ATTRIBUTE_POINTER);
+}
+
+int plait_c_win_get_attr(struct plait_win *win, int win_keyval, void *attribute_val, int *flag)
+{
+    return plait_win_get_attr(win, win_keyval, attribute_val, flag, PLAIT_ATTRIBUTE_POINTER);
 }
 
 /* The old names differ from the new only in Fortran. */

@@ -8,11 +8,12 @@ int plait_face_refuse_null(const char *argument)
     return plait_fail(PLAIT_ERR_ARG, "%s is NULL; it must be a valid address", argument);
 }
 
-int plait_face_raise(bool locked, int error, const char *procedure, MPI_Comm comm)
+int plait_face_raise(bool locked, int error, const char *procedure, enum plait_kind kind,
+                     int64_t handle)
 {
     if (!locked)
         locked = plait_enter();
-    error = plait_errhandler_raise(plait_comm_find((intptr_t)comm), procedure, error);
+    error = plait_errhandler_raise_on(kind, handle, procedure, error);
     plait_leave(locked);
     return error;
 }

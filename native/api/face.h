@@ -29,14 +29,16 @@
 
 int plait_face_refuse_null(const char *argument) PLAIT_COLD;
 
-/* Runs the error handler. `locked` is from plait_enter, or false if that was not called. */
-int plait_face_raise(bool locked, int error, const char *procedure, MPI_Comm comm) PLAIT_COLD;
+/* plait_errhandler_raise_on. `locked` is from plait_enter, or false if that was not called. */
+int plait_face_raise(bool locked, int error, const char *procedure, enum plait_kind kind,
+                     int64_t handle) PLAIT_COLD;
 
 /* The last step of every procedure: lets go of the lock and returns the error code. */
-PLAIT_INLINE int plait_face_return(bool locked, int error, const char *procedure, MPI_Comm comm)
+PLAIT_INLINE int plait_face_return(bool locked, int error, const char *procedure,
+                                   enum plait_kind kind, int64_t handle)
 {
     if (plait_unlikely(error))
-        return plait_face_raise(locked, error, procedure, comm);
+        return plait_face_raise(locked, error, procedure, kind, handle);
     plait_leave(locked);
     return MPI_SUCCESS;
 }

@@ -9,6 +9,8 @@
 
 extern MPI_Fint plait_fortran_bottom_, plait_fortran_in_place_, plait_fortran_buffer_automatic_;
 extern MPI_Fint plait_fortran_unweighted_, plait_fortran_weights_empty_;
+extern MPI_Fint plait_fortran_errcodes_ignore_;
+extern char plait_fortran_argv_null_, plait_fortran_argvs_null_;
 extern MPI_Fint plait_fortran_status_ignore_[MPI_F_STATUS_SIZE];
 extern MPI_Fint plait_fortran_statuses_ignore_[MPI_F_STATUS_SIZE];
 extern MPI_F08_status plait_fortran_f08_status_ignore_, plait_fortran_f08_statuses_ignore_;

@@ -2,6 +2,8 @@
  * list is kept across one. */
 #include "comm/attribute.h"
 
+#include <limits.h>
+
 #include "comm/argument.h"
 #include "comm/error_code.h"
 #include "layout/construct.h"
@@ -89,25 +91,45 @@ static int create_key(enum plait_kind owner_kind, const struct plait_keyval_call
     return PLAIT_OK;
 }
 
-static const char *owners(enum plait_kind kind)
+/* The predefined keys of windows. They are in no table, so a program can only read them. */
+static struct keyval window_keys[PLAIT_WIN_MODEL - PLAIT_WIN_BASE + 1];
+
+static struct keyval *window_key(int keyval)
 {
-    return kind == PLAIT_KIND_COMM ? "communicators" : "datatypes";
+    if (keyval < PLAIT_WIN_BASE || keyval > PLAIT_WIN_MODEL)
+        return NULL;
+    return &window_keys[keyval - PLAIT_WIN_BASE];
 }
+
+__attribute__((constructor)) static void predefine_window_keys(void)
+{
+    for (int keyval = PLAIT_WIN_BASE; keyval <= PLAIT_WIN_MODEL; keyval++)
+        window_key(keyval)->object = (struct plait_object){.index = keyval, .references = 1};
+}
+
+static const struct {
+    const char *plural, *argument;
+} owners[] = {
+    [PLAIT_KIND_COMM] = {"communicators", "comm_keyval"},
+    [PLAIT_KIND_DATATYPE] = {"datatypes", "type_keyval"},
+    [PLAIT_KIND_WIN] = {"windows", "win_keyval"},
+};
 
 /* NULL, with MPI_ERR_KEYVAL described, if `keyval` is no key of the program's for this kind. */
 static struct keyval *find_key(enum plait_kind owner_kind, int keyval)
 {
-    const char *argument = owner_kind == PLAIT_KIND_COMM ? "comm_keyval" : "type_keyval";
+    const char *argument = owners[owner_kind].argument;
     struct keyval *key = plait_object_find(keyval, PLAIT_KIND_KEYVAL);
     if (key && key->owner_kind == owner_kind)
         return key;
     if (key)
         plait_error_describe(PLAIT_ERR_KEYVAL, "%s is %d, a key for %s; it must be one for %s",
-                             argument, keyval, owners(key->owner_kind), owners(owner_kind));
-    else if (is_predefined(keyval))
+                             argument, keyval, owners[key->owner_kind].plural,
+                             owners[owner_kind].plural);
+    else if (is_predefined(keyval) || window_key(keyval))
         plait_error_describe(PLAIT_ERR_KEYVAL,
-                             "%s is %d, a predefined key; it can only be read, from a communicator",
-                             argument, keyval);
+                             "%s is %d, a predefined key; it can only be read, from a %s", argument,
+                             keyval, window_key(keyval) ? "window" : "communicator");
     else
         plait_object_refuse(keyval, PLAIT_KIND_KEYVAL, argument);
     return NULL;
@@ -213,7 +235,9 @@ static int set(const struct plait_object *owner, struct plait_attribute **list, 
 static int get(const struct plait_object *owner, struct plait_attribute **list, int keyval,
                intptr_t *attribute_val, int *flag, enum plait_attribute_form form)
 {
-    const struct keyval *key = find_key(owner->kind, keyval);
+    const struct keyval *key = owner->kind == PLAIT_KIND_WIN ? window_key(keyval) : NULL;
+    if (!key)
+        key = find_key(owner->kind, keyval);
     if (!key)
         return PLAIT_ERR_KEYVAL;
     const struct plait_attribute *attribute = *find_link(list, key);
@@ -336,6 +360,60 @@ int plait_datatype_get_attr(struct plait_datatype *datatype, int type_keyval,
 int plait_datatype_delete_attr(struct plait_datatype *datatype, int type_keyval)
 {
     return unset(&datatype->object, &datatype->attributes, type_keyval);
+}
+
+int plait_win_create_keyval(const struct plait_keyval_callbacks *callbacks, int *win_keyval)
+{
+    return create_key(PLAIT_KIND_WIN, callbacks, win_keyval);
+}
+
+int plait_win_free_keyval(int *win_keyval)
+{
+    return free_key(PLAIT_KIND_WIN, win_keyval);
+}
+
+static struct plait_attribute **list_of(struct plait_win *win)
+{
+    return &((struct plait_attribute_window *)win)->attributes;
+}
+
+int plait_win_set_attr(struct plait_win *win, int win_keyval, intptr_t attribute_val,
+                       enum plait_attribute_form form)
+{
+    return set((struct plait_object *)win, list_of(win), win_keyval,
+               make_value(attribute_val, form));
+}
+
+int plait_win_get_attr(struct plait_win *win, int win_keyval, intptr_t *attribute_val, int *flag,
+                       enum plait_attribute_form form)
+{
+    return get((struct plait_object *)win, list_of(win), win_keyval, attribute_val, flag, form);
+}
+
+int plait_win_delete_attr(struct plait_win *win, int win_keyval)
+{
+    return unset((struct plait_object *)win, list_of(win), win_keyval);
+}
+
+int plait_win_predefine_attributes(struct plait_win *win, void *base, int64_t size,
+                                   int64_t disp_unit, int flavor, int model)
+{
+    const struct {
+        int keyval;
+        struct value value;
+    } attributes[] = {
+        {PLAIT_WIN_BASE, make_value((intptr_t)base, PLAIT_ATTRIBUTE_POINTER)},
+        {PLAIT_WIN_SIZE, make_value(size, PLAIT_ATTRIBUTE_ADDRESS)},
+        {PLAIT_WIN_DISP_UNIT,
+         {disp_unit, disp_unit <= INT_MAX ? (int)disp_unit : PLAIT_UNDEFINED,
+          PLAIT_ATTRIBUTE_INTEGER}},
+        {PLAIT_WIN_CREATE_FLAVOR, make_value(flavor, PLAIT_ATTRIBUTE_INTEGER)},
+        {PLAIT_WIN_MODEL, make_value(model, PLAIT_ATTRIBUTE_INTEGER)},
+    };
+    int error = PLAIT_OK;
+    for (size_t i = 0; i < sizeof attributes / sizeof *attributes && !error; i++)
+        error = push(list_of(win), window_key(attributes[i].keyval), attributes[i].value);
+    return error;
 }
 
 int plait_datatype_dup_with_attributes(struct plait_datatype *oldtype,

@@ -1,10 +1,10 @@
-/* Values that a program caches on communicators and datatypes. */
+/* Values that a program caches on communicators, datatypes and windows. */
 #ifndef PLAIT_COMM_ATTRIBUTE_H
 #define PLAIT_COMM_ATTRIBUTE_H
 
 #include <stdint.h>
 
-#include "comm/comm.h"
+#include "comm/errhandler.h"
 #include "layout/datatype.h"
 
 /* How a caller sees values. One that was set as an integer reaches C as a pointer to it. */
@@ -14,7 +14,7 @@ enum plait_attribute_form {
     PLAIT_ATTRIBUTE_INTEGER, /* Fortran's default INTEGER */
 };
 
-/* `handle` is the communicator or datatype, and values are in the key's `form`. A result other
+/* `handle` is the owner, and values are in the key's `form`. A result other
  * than 0 fails the procedure with that code. */
 struct plait_keyval_callbacks {
     int (*copy)(void *state, int handle, int keyval, intptr_t in, intptr_t *out, int *flag);
@@ -43,6 +43,29 @@ int plait_datatype_set_attr(struct plait_datatype *datatype, int type_keyval,
 int plait_datatype_get_attr(struct plait_datatype *datatype, int type_keyval,
                             intptr_t *attribute_val, int *flag, enum plait_attribute_form form);
 int plait_datatype_delete_attr(struct plait_datatype *datatype, int type_keyval);
+
+/* How a window starts. */
+struct plait_attribute_window {
+    struct plait_errhandler_owner head;
+    struct plait_attribute *attributes;
+};
+
+#define PLAIT_ATTRIBUTE_ASSERT_PLACE(type)                                                         \
+    _Static_assert(offsetof(struct type, attributes) ==                                            \
+                       offsetof(struct plait_attribute_window, attributes),                        \
+                   "attributes must follow errhandler")
+
+int plait_win_create_keyval(const struct plait_keyval_callbacks *callbacks, int *win_keyval);
+int plait_win_free_keyval(int *win_keyval);
+int plait_win_set_attr(struct plait_win *win, int win_keyval, intptr_t attribute_val,
+                       enum plait_attribute_form form);
+int plait_win_get_attr(struct plait_win *win, int win_keyval, intptr_t *attribute_val, int *flag,
+                       enum plait_attribute_form form);
+int plait_win_delete_attr(struct plait_win *win, int win_keyval);
+
+/* Gives a new window MPI_WIN_BASE and the rest. plait_attribute_delete_all frees them. */
+int plait_win_predefine_attributes(struct plait_win *win, void *base, int64_t size,
+                                   int64_t disp_unit, int flavor, int model);
 
 /* MPI_Type_dup and MPI_Type_free: the layout's functions, and the attributes' callbacks. */
 int plait_datatype_dup_with_attributes(struct plait_datatype *oldtype,

@@ -36,6 +36,7 @@ struct plait_comm {
     struct plait_group *group;
     struct plait_group *peers; /* whom ranks name: `group`, or the remote group */
     struct plait_errhandler *errhandler;
+    struct plait_object *owner; /* the window or file that it serves, which hears of its faults */
     struct plait_attribute *attributes;
     struct plait_topology *topology;
     char name[PLAIT_MAX_OBJECT_NAME];

@@ -11,12 +11,14 @@ from .fortran_names import F08, MPI
 from .procedures import Procedure, read_procedures
 from .text import TableError, write_if_changed
 
+PARTS = ("coll", "dynamic", "io", "p2p", "rma", "tool")
+
 
 def parts(procedures: list[Procedure]) -> Iterator[tuple[str, list[Procedure]]]:
     """Divides the procedures among a few files, which compile in parallel."""
-    for part in ("p2p", "coll"):
+    for part in PARTS:
         yield part, [p for p in procedures if p.chapter == part]
-    yield "other", [p for p in procedures if p.chapter not in ("p2p", "coll")]
+    yield "other", [p for p in procedures if p.chapter not in PARTS]
 
 
 def outputs() -> Iterator[tuple[str, str]]:
@@ -27,7 +29,8 @@ def outputs() -> Iterator[tuple[str, str]]:
     yield "api/conversions.c", c_face.conversion_entry_points()
     for part, members in parts(procedures):
         yield f"api/{part}.c", c_face.entry_points(members)
-        yield f"fortran/{part}.c", fortran_entries.entry_points(members)
+        if part != "tool":
+            yield f"fortran/{part}.c", fortran_entries.entry_points(members)
     yield "fortran/adapters.h", c_face.adapter_header(procedures, "fortran", "fortran/arguments.h")
     yield "fortran/base.f90", fortran_modules.base_module(constants)
     yield "fortran/mpi.f90", fortran_modules.mpi_module(constants, procedures)

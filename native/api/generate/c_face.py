@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from string import Template
 
-from .c_syntax import block, prototype
+from .c_syntax import block, preamble, prototype
 from .constants import HANDLE_TYPES, Constant
 from .engine_call import EngineCall
 from .procedures import Procedure
@@ -64,18 +64,18 @@ def adapter_header(procedures: list[Procedure], language: str, include: str) -> 
                       f'#include "{include}"', "", *prototypes.values(), "", "#endif", ""])
 
 
-def source(definitions: list[tuple[str, str]]) -> str:
-    return "\n".join([f'/* {NOTICE} */\n#include "api/adapters.h"\n']
+def source(definitions: list[tuple[str, str]], procedures: list[Procedure]) -> str:
+    return "\n".join([preamble("api/adapters.h", procedures)]
                      + [f"{text}PLAIT_WEAK_ALIAS(MPI_{name}, PMPI_{name});\n"
                         for name, text in definitions])
 
 
 def entry_points(procedures: list[Procedure]) -> str:
     return source([(p.name, block(prototype(p, "PMPI_"), EngineCall(p, "c").statements()))
-                   for p in procedures])
+                   for p in procedures], procedures)
 
 
 def conversion_entry_points() -> str:
     return source([(name, block(f"{result} PMPI_{name}({argument} handle)",
                                 [f"return ({result})(intptr_t)handle;"]))
-                   for name, result, argument in conversions()])
+                   for name, result, argument in conversions()], [])

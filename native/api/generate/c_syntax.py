@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from .kinds import KINDS, Role
 from .procedures import Parameter, Procedure
+from .text import NOTICE
 
 
 def declare(type_: str, name: str) -> str:
@@ -22,7 +23,9 @@ def declaration(p: Parameter) -> str:
         return "..."
     if p.kind == "range":
         return f"int {p.name}[][3]"
-    if p.role is Role.CALLBACK or p.kind in ("word", "old_word"):
+    if p.role is Role.STRINGS:
+        return f"{p.c_base}{p.name}[]"
+    if p.role is Role.CALLBACK or p.kind in ("word", "old_word", "logical"):
         return f"{p.c_base} *{p.name}"
     if p.role in (Role.BUFFER, Role.ADDRESS, Role.STATUS, Role.STRING) or p.kind == "weight":
         # As an array, a weight that is MPI_UNWEIGHTED would draw a warning about its size.
@@ -49,3 +52,9 @@ def block(head: str, statements: Iterable[str]) -> str:
     """Formats a function definition."""
     body = "\n".join(s if s.endswith(":") else textwrap.indent(s, "    ") for s in statements)
     return f"{head}\n{{\n{body}\n}}\n"
+
+
+def preamble(first: str, procedures: list[Procedure]) -> str:
+    """Starts a file of entry points."""
+    headers = [first, *sorted({header for p in procedures for header in p.includes})]
+    return f"/* {NOTICE} */\n" + "".join(f'#include "{header}"\n' for header in headers)

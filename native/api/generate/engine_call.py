@@ -1,5 +1,6 @@
 """The body of a procedure: from its C parameters to one call of the engine."""
 
+import re
 from dataclasses import dataclass, field
 
 from .c_syntax import call, declare, is_by_address
@@ -7,6 +8,23 @@ from .kinds import KINDS, Role
 from .procedures import Parameter, Procedure
 
 LITERALS = {"_": "&(int64_t){0}"}
+SERVICES = ("MPI_File", "MPI_Session", "MPI_Win")
+
+
+def object_kind(c_type: str) -> str:
+    return c_type.upper().replace("MPI_", "PLAIT_KIND_")
+
+
+def raised_on(procedure: Procedure) -> tuple[str, str]:
+    """The C type whose error handler is to hear of a fault, and the parameter that has it."""
+    inputs = [p for p in procedure.parameters if p.direction != "out" and not p.is_array]
+    for types in (SERVICES, ("MPI_Comm",), ("MPI_Errhandler",)):
+        for p in inputs:
+            if p.c_base in types and (p.c_base != "MPI_Errhandler" or p.direction == "in"):
+                return p.c_base, p.name
+        if re.fullmatch(r"File_(open|delete)|Register_datarep(_c)?", procedure.name):
+            return "MPI_File", ""
+    return "MPI_Comm", ""
 
 
 @dataclass
@@ -35,6 +53,8 @@ class EngineCall:
         return "plait_" + self.procedure.engine.replace("*", self.language)
 
     def refuse(self, condition: str, fault: str) -> None:
+        if "tool" in self.procedure.flags:
+            fault = "MPI_T_ERR_INVALID"
         self.checks.append(f"if (plait_unlikely({condition})) {{\n"
                            f"    code = {fault};\n    goto done;\n}}")
 
@@ -53,6 +73,8 @@ class EngineCall:
         if p.role is Role.STRING:
             self.refuse_null(p)
             return f"{const}char *", p.name
+        if p.role is Role.STRINGS:
+            return p.c_base + "*", p.name
         if p.role is Role.ADDRESS:
             if p.direction == "out":
                 self.refuse_null(p)
@@ -65,6 +87,10 @@ class EngineCall:
             self.refuse_null(p)
         if p.role is Role.OBJECT:
             return self.convert_object(p)
+        if p.role in (Role.OPAQUE, Role.ENUM):
+            type_ = "void *" if p.role is Role.OPAQUE else "int "
+            type_ = (type_ + "*" * is_by_address(p)).strip()
+            return type_, f"({type_}){p.name}"
         if p.role is Role.PLAIN:
             return declare(p.c_base, "*" * is_by_address(p)).strip(), p.name
         return self.convert_number(p)
@@ -75,7 +101,7 @@ class EngineCall:
         if p.role is Role.HANDLE:
             if p.direction != "out":
                 # A wild pointer must not be cut down to the handle of a real object.
-                kind = p.c_base.upper().replace("MPI_", "PLAIT_KIND_")
+                kind = object_kind(p.c_base)
                 self.refuse(f"(uintptr_t){value} > INT_MAX",
                             f'plait_object_refuse((intptr_t){value}, {kind}, "{p.name}")')
             type_, value = "int", f"(int)(intptr_t){value}"
@@ -87,18 +113,28 @@ class EngineCall:
         if not is_by_address(p):
             return type_, value
         self.setup.append(f"{type_} {local} = {initial if p.direction == 'out' else value};")
+        if p.direction == "out" and p.unchecked:
+            return type_ + " *", self.optional_output(p, local, result)
         if p.direction != "in":
             # A request that failed is still completed and freed.
             after = self.always if p.direction == "inout" and p.is_handle else self.on_success
             after.append(f"*{p.name} = {result};")
         return type_ + " *", "&" + local
 
+    def optional_output(self, p: Parameter, local: str, result: str) -> str:
+        self.on_success.append(f"if ({p.name}) *{p.name} = {result};")
+        return f"{p.name} ? &{local} : NULL"
+
     def convert_object(self, p: Parameter) -> tuple[str, str]:
         noun = p.c_base.removeprefix("MPI_")
-        type_, kind = f"struct plait_{noun.lower()} *", f"PLAIT_KIND_{noun.upper()}"
+        type_, kind = f"struct plait_{noun.lower()} *", object_kind(p.c_base)
         local, null = f"{p.name}_object", f"MPI_{noun.upper()}_NULL"
         if p.direction == "out":
             self.setup.append(f"{type_}{local} = NULL;")
+            if p.c_base in SERVICES:
+                self.setup.append(f"PLAIT_ERRHANDLER_ASSERT_PLACE(plait_{noun.lower()});")
+            if p.c_base == "MPI_Win":
+                self.setup.append("PLAIT_ATTRIBUTE_ASSERT_PLACE(plait_win);")
         else:
             handle = "(intptr_t)" + "*" * is_by_address(p) + p.name
             self.checks.append(f"{type_}{local} = plait_object_find({handle}, {kind});")
@@ -107,8 +143,14 @@ class EngineCall:
                             f'plait_object_refuse({handle}, {kind}, "{p.name}")')
         if p.direction == "in":
             return type_, local
-        self.on_success.append(
-            f"*{p.name} = {local} ? ({p.c_base})(intptr_t){local}->object.index : {null};")
+        result = f"{local} ? ({p.c_base})(intptr_t){local}->object.index : {null}"
+        if p.direction == "out" and p.unchecked:
+            return type_ + "*", self.optional_output(p, local, result)
+        if p.direction == "out":
+            self.on_success.append(f"*{p.name} = {result};")
+        else:
+            # A call that fails may still have freed the object.
+            self.always.append(f"if (!code || !{local}) *{p.name} = {result};")
         return type_ + "*", "&" + local
 
     def convert_buffer(self, p: Parameter) -> tuple[str, str]:
@@ -146,14 +188,16 @@ class EngineCall:
                     [declare(self.arguments[name][0], name) for name in self.procedure.arguments]
                     or ["void"], ";")
 
-    def blamed_comm(self) -> str:
-        """The handle of the communicator whose error handler is to hear of a fault."""
-        for p in self.procedure.parameters:
-            if p.c_base == "MPI_Comm" and p.direction == "in":
-                return p.name
-            if p.c_base == "MPI_Comm" and p.direction == "inout":
-                return f"{p.name} ? *{p.name} : MPI_COMM_NULL"
-        return "MPI_COMM_NULL"
+    def finish(self) -> list[str]:
+        if "tool" in self.procedure.flags:
+            return ["plait_leave(locked);", "return code;"]
+        type_, name = raised_on(self.procedure)
+        handle = type_.upper() + "_NULL"
+        if name:
+            by_address = is_by_address(self.procedure.parameter(name))
+            handle = f"({name} ? *{name} : {handle})" if by_address else name
+        return [call("return plait_face_return", ["locked", "code", f'"MPI_{self.procedure.name}"',
+                                                  object_kind(type_), "(intptr_t)" + handle], ";")]
 
     def statements(self) -> list[str]:
         procedure = self.procedure
@@ -173,5 +217,4 @@ class EngineCall:
             lines += ["if (plait_likely(!code)) {", *("    " + s for s in self.on_success), "}"]
         if self.checks:
             lines.append("done:")
-        return lines + [f'return plait_face_return(locked, code, "MPI_{procedure.name}", '
-                        f"{self.blamed_comm()});"]
+        return lines + self.finish()

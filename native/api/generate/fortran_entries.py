@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from . import fortran_names as names
-from .c_syntax import block, call, declaration, declare, is_by_address
-from .engine_call import EngineCall
+from .c_syntax import block, call, declaration, declare, is_by_address, preamble
+from .engine_call import EngineCall, object_kind, raised_on
 from .fortran_names import CHOICES, F08, MPI, MPIF
-from .kinds import ADDRESS, COUNT, KINDS, Role
+from .kinds import ADDRESS, COUNT, KINDS, OFFSET, Role
 from .procedures import Parameter, Procedure
-from .text import NOTICE
 
-C_OF_FORTRAN = {ADDRESS: "MPI_Aint", COUNT: "MPI_Count", "type(c_ptr)": "void *"}
+C_OF_FORTRAN = {ADDRESS: "MPI_Aint", COUNT: "MPI_Count", OFFSET: "MPI_Offset",
+                "type(c_ptr)": "void *"}
 OMITTED = {"argc": "0", "argv": "NULL", "arguments": "NULL"}
 DESCRIPTOR = "const CFI_cdesc_t *"
 
@@ -57,7 +57,7 @@ class Entry:
             type_ = DESCRIPTOR if self.described else "void *"
         elif p.role is Role.CALLBACK:
             type_ = "plait_fortran_procedure *"
-        elif p.role is Role.STRING:
+        elif p.role in (Role.STRING, Role.STRINGS):
             type_ = const + "char *"
             self.lengths.append(f"size_t {p.name}_length")
         else:
@@ -80,6 +80,8 @@ class Entry:
             return f"plait_fortran_status({p.name})"
         if p.role is Role.STRING:
             return self.convert_string(p)
+        if p.role is Role.STRINGS:
+            return self.convert_strings(p)
         if p.role is Role.CALLBACK:
             return p.name
         return self.convert_array(p) if p.is_array else self.convert_scalar(p)
@@ -92,6 +94,8 @@ class Entry:
             else:
                 self.before.append(f"(void){p.name};")
             return "&detached"
+        if p.kind == "logical":
+            return f"(void *){p.name}"
         return f"(void *)(intptr_t)*{p.name}" if p.direction == "in" else p.name
 
     def convert_string(self, p: Parameter) -> str:
@@ -109,7 +113,20 @@ class Entry:
                                + f"plait_fortran_pad({p.name}, {p.name}_length, {local});")
         return local
 
+    def convert_strings(self, p: Parameter) -> str:
+        arguments = ["&scratch", p.name, f"{p.name}_length"] + [f"*{p.length}"] * p.is_array
+        self.before.append(call(f"{p.c_base}*{p.name}_c = !at_root ? NULL : plait_fortran_{p.kind}",
+                                arguments, ";"))
+        return f"{p.name}_c"
+
+    @property
+    def is_spawn(self) -> bool:
+        """Whether its arrays mean something, and so have an end, only at the root."""
+        return any(p.role is Role.STRINGS for p in self.procedure.parameters)
+
     def array_length(self, p: Parameter) -> str:
+        if self.is_spawn:
+            return f"at_root ? *{p.length} : 0"
         if any(other.name == p.length for other in self.procedure.parameters):
             return f"*{p.length}"
         buffer = next(other for other in self.procedure.parameters if p.name in other.details)
@@ -119,6 +136,8 @@ class Entry:
     def convert_array(self, p: Parameter) -> str:
         if p.kind == "weight":
             return f"plait_fortran_weights({p.name})"
+        if p.kind == "errcodes":
+            return f"plait_fortran_errcodes({p.name})"
         if p.kind == "range":
             return f"(int (*)[3]){p.name}"
         if p.kind == "index":
@@ -141,7 +160,8 @@ class Entry:
         if p.kind == "string_size":
             self.before += [f"const int {p.name}_given = {value};",
                             f"int {local} = {value} + ({value} > 0 && {value} < INT_MAX);"]
-            self.on_success.append(f"if (*flag) *{p.name} = {local} - 1;")
+            found = any(other.kind == "flag" for other in self.procedure.parameters)
+            self.on_success.append("if (*flag) " * found + f"*{p.name} = {local} - 1;")
         elif p.kind == "index":
             # A request that failed has an index too.
             self.before.append(f"int {local} = MPI_UNDEFINED;")
@@ -159,8 +179,8 @@ class Entry:
         """Statements that set `code`."""
         procedure = self.procedure
         branches = []
-        comm = arguments.get("comm", "MPI_COMM_NULL")
-        where = f'"MPI_{procedure.name}", {comm}'
+        type_, name = raised_on(procedure)
+        where = f'"MPI_{procedure.name}", {object_kind(type_)}, {"*" + name if name else 0}'
         if self.uses_scratch:
             branches.append(("scratch.failed", f"code = plait_fortran_refuse_scratch({where});"))
         for p in procedure.parameters:
@@ -189,6 +209,8 @@ class Entry:
                                arguments.values(), ";")]
         else:
             self.declarations.append("int *ierror")
+            if self.is_spawn:
+                self.before.insert(0, "const bool at_root = plait_fortran_is_root(*comm, *root);")
             statements = self.before + self.invocation(arguments) + self.always
             if self.on_success:
                 statements += ["if (!code) {", *("    " + s for s in self.on_success), "}"]
@@ -236,5 +258,5 @@ def definitions(procedure: Procedure) -> Iterator[str]:
 
 
 def entry_points(procedures: list[Procedure]) -> str:
-    return "\n".join([f'/* {NOTICE} */\n#include "fortran/adapters.h"\n']
+    return "\n".join([preamble("fortran/adapters.h", procedures)]
                      + [text for procedure in procedures for text in definitions(procedure)])

@@ -33,6 +33,8 @@ def continued(statement: str) -> str:
 def shape(p: Parameter, interface: str) -> str:
     if p.kind == "range":
         return "(3, *)"
+    if p.role is Role.STRINGS:
+        return f"({p.length}, *)" if p.kind == "word_lists" else "(*)"
     if p.kind == "f_status" or p.kind == "status" and interface != F08:
         return "(MPI_STATUS_SIZE, *)" if p.is_array else "(MPI_STATUS_SIZE)"
     return "(*)" if p.is_array else ""
@@ -47,7 +49,7 @@ def declaration(procedure: Procedure, p: Parameter, interface: str) -> str:
     attributes = ["integer(c_int)" if type_ == INTEGER and names.is_bound(procedure) else type_]
     # An output that may be MPI_STATUS_IGNORE or the like has no intent. Nor has any in the mpi
     # module, whose callers often never declared theirs.
-    may_be_sentinel = p.kind in (*CHOICES, "status", "weight")
+    may_be_sentinel = p.kind in (*CHOICES, "status", "weight", "errcodes")
     if p.direction == "in" or interface == F08 and not may_be_sentinel:
         # Without `inout`, a compiler may discard the value that a missing key leaves alone.
         intent = "inout" if p.name == "value" and p.details else p.direction

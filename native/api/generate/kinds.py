@@ -9,12 +9,15 @@ class Role(Enum):
 
     PLAIN = auto()     # as it is; an output by address
     WIDE = auto()      # as an int64_t
+    ENUM = auto()      # as an int
     OBJECT = auto()    # a handle that the face looks up
     HANDLE = auto()    # a handle that the engine takes as an int
     BUFFER = auto()    # as a view
     ADDRESS = auto()   # a void * in either direction
+    OPAQUE = auto()    # a handle of the tool interface, which the engine takes as a void *
     STATUS = auto()
     STRING = auto()
+    STRINGS = auto()   # the commands and arguments of a spawn
     CALLBACK = auto()
 
 
@@ -30,6 +33,7 @@ class Kind:
 INTEGER = "integer"
 ADDRESS = "integer(MPI_ADDRESS_KIND)"
 COUNT = "integer(MPI_COUNT_KIND)"
+OFFSET = "integer(MPI_OFFSET_KIND)"
 CHOICE = "type(*), dimension(..)"
 FORTRAN_OF_LARGE = {"MPI_Count": COUNT, "MPI_Aint": ADDRESS}
 
@@ -45,6 +49,7 @@ KINDS = {
     "weight": Kind(Role.PLAIN, "int", INTEGER),  # or MPI_UNWEIGHTED
     "range": Kind(Role.PLAIN, "int", INTEGER),  # first, last and stride
     "string_size": Kind(Role.PLAIN, "int", INTEGER),  # C counts the final NUL
+    "errcodes": Kind(Role.PLAIN, "int", INTEGER),  # or MPI_ERRCODES_IGNORE
     "seconds": Kind(Role.PLAIN, "double", "double precision"),
     "argc": Kind(Role.PLAIN, "int", ""),
     "argv": Kind(Role.PLAIN, "char **", ""),
@@ -56,6 +61,7 @@ KINDS = {
     "bytes": Kind(Role.WIDE, "MPI_Aint", ADDRESS, "MPI_Count"),
     "aint": Kind(Role.WIDE, "MPI_Aint", ADDRESS),
     "old_aint": Kind(Role.WIDE, "MPI_Aint", INTEGER),
+    "offset": Kind(Role.WIDE, "MPI_Offset", OFFSET),
     "large_count": Kind(Role.WIDE, "MPI_Count", COUNT),
 
     "comm": handle(Role.OBJECT, "MPI_Comm"),
@@ -66,6 +72,12 @@ KINDS = {
     "hints": handle(Role.OBJECT, "MPI_Info", may_be_null=True),
     "comm_or_null": handle(Role.OBJECT, "MPI_Comm", may_be_null=True),
     "datatype_or_null": handle(Role.OBJECT, "MPI_Datatype", may_be_null=True),
+    "errhandler_or_null": handle(Role.OBJECT, "MPI_Errhandler", may_be_null=True),
+    "file": handle(Role.OBJECT, "MPI_File"),
+    "file_or_null": handle(Role.OBJECT, "MPI_File", may_be_null=True),
+    "session": handle(Role.OBJECT, "MPI_Session"),
+    "win": handle(Role.OBJECT, "MPI_Win"),
+    "win_or_null": handle(Role.OBJECT, "MPI_Win", may_be_null=True),
     "op": handle(Role.OBJECT, "MPI_Op"),
     "message": handle(Role.HANDLE, "MPI_Message"),
     "request": handle(Role.HANDLE, "MPI_Request"),
@@ -79,11 +91,24 @@ KINDS = {
     "detached": Kind(Role.ADDRESS, "void", "type(c_ptr)"),  # only mpi_f08 and C are given it
     "word": Kind(Role.ADDRESS, "void", ADDRESS),  # the program's own pointer or integer
     "old_word": Kind(Role.ADDRESS, "void", INTEGER),
+    "logical": Kind(Role.ADDRESS, "void", "logical"),  # one of Fortran's, even in C
 
     "status": Kind(Role.STATUS, "MPI_Status", "type(MPI_Status)"),
     "f_status": Kind(Role.STATUS, "MPI_Fint", INTEGER),
     "f08_status": Kind(Role.STATUS, "MPI_F08_status", "type(MPI_Status)"),
     "string": Kind(Role.STRING, "char", "character(*)"),
     "info_string": Kind(Role.STRING, "char", "character(*)"),  # Fortran drops leading blanks too
+    "words": Kind(Role.STRINGS, "char *", "character(*)"),  # ended by NULL or a blank one
+    "commands": Kind(Role.STRINGS, "char *", "character(*)"),
+    "word_lists": Kind(Role.STRINGS, "char **", "character(*)"),
     "callback": Kind(Role.CALLBACK, "", "procedure"),
+
+    "t_cvar": Kind(Role.OPAQUE, "MPI_T_cvar_handle", ""),
+    "t_enum": Kind(Role.OPAQUE, "MPI_T_enum", ""),
+    "t_instance": Kind(Role.OPAQUE, "MPI_T_event_instance", ""),
+    "t_pvar": Kind(Role.OPAQUE, "MPI_T_pvar_handle", ""),
+    "t_registration": Kind(Role.OPAQUE, "MPI_T_event_registration", ""),
+    "t_session": Kind(Role.OPAQUE, "MPI_T_pvar_session", ""),
+    "t_order": Kind(Role.ENUM, "MPI_T_source_order", ""),
+    "t_safety": Kind(Role.ENUM, "MPI_T_cb_safety", ""),
 }

@@ -9,7 +9,7 @@ from typing import Optional
 from .kinds import KINDS, Role
 from .text import TABLES, TableError, rows
 
-FLAGS = {"forms", "keeps", "mpi1", "c_only", "unlocked"}
+FLAGS = {"forms", "keeps", "mpi1", "c_only", "unlocked", "tool"}
 HEAD = re.compile(r'(\w+) -> ([\w*]+)(?:\((.*)\))?((?:\s+[\w=]+)*)\s+"(.+)"')
 PARAMETER = re.compile(r"(\w+)(?::(\w+))?(?:\(([\w,]+)\))?(?:\[(\w*)\])?(\?)?")
 
@@ -55,6 +55,7 @@ class Procedure:
     parameters: tuple[Parameter, ...]
     flags: frozenset[str]
     result: str  # a kind, or "" for an error code
+    includes: tuple[str, ...] = ()  # the headers that its table names
 
     @property
     def large(self) -> bool:
@@ -91,10 +92,10 @@ def parse_parameters(where: str, words: list[str],
                             tuple(details.split(",")) if details else (), length, bool(unchecked))
 
 
-def check_references(where: str, parameters: tuple[Parameter, ...]) -> None:
-    known = {p.name for p in parameters} | {"0", "peers", "sources", "destinations"}
+def check_references(where: str, parameters: tuple[Parameter, ...], c_only: bool) -> None:
+    known = {p.name for p in parameters} | {"0", "1", "peers", "sources", "destinations"}
     for p in parameters:
-        if p.length == "" and (p.is_handle or p.kind in ("index", "old_aint")):
+        if p.length == "" and (p.is_handle or p.kind in ("index", "old_aint")) and not c_only:
             raise TableError(f"{where}: {p.name} needs a length, because Fortran converts it")
         for name in (*(p.details if p.role is Role.BUFFER else ()), p.length):
             if name and name not in known:
@@ -119,7 +120,9 @@ def parse_row(where: str, lines: list[str], chapter: str,
         raise TableError(f"{where}: {sorted(flags - FLAGS)} are not among {sorted(FLAGS)}")
     result = "".join(re.findall(r"returns=(\w+)", words))
     parameters = tuple(parse_parameters(where, " ".join(lines[1:]).split(), earlier))
-    check_references(where, parameters)
+    if "tool" in flags:
+        flags.add("c_only")
+    check_references(where, parameters, "c_only" in flags)
     arguments: list[str] = []
     for argument in re.findall(r"[^,]+", "..." if listed is None else listed):
         arguments += usual_arguments(parameters) if argument == "..." else [argument]
@@ -131,14 +134,17 @@ def read_rows(folder: Path) -> dict[str, Procedure]:
     found: dict[str, Procedure] = {}
     for path in sorted(folder.glob("*.txt")):
         entries: list[tuple[str, list[str]]] = []
+        includes = []
         for where, line in rows(path):
-            if entries and line[0].isspace():
+            if line.startswith("include "):
+                includes.append(line.split()[1])
+            elif entries and line[0].isspace():
                 entries[-1][1].append(line)
             else:
                 entries.append((where, [line]))
         for where, lines in entries:
             procedure = parse_row(where, lines, path.stem, found)
-            found[procedure.name] = procedure
+            found[procedure.name] = replace(procedure, includes=tuple(includes))
     return found
 
 
