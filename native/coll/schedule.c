@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "coll/schedule_state.h"
+#include "comm/heap.h"
 #include "p2p/start.h"
 
 enum {
@@ -14,7 +15,7 @@ enum {
     KEPT_STEPS = 4096,             /* the most that a spare one keeps */
     KEPT_BYTES = 32 * 1024 * 1024, /* the scratch that all spare ones keep together */
     SHORT_MESSAGE = 1024,          /* the most that is received without a step */
-    SMALLEST_CHUNK = 4096,
+    SMALLEST_CHUNK = 2048,
     SCRATCH_ALIGNMENT = 64,
 };
 
@@ -95,7 +96,7 @@ static char *take_scratch(struct plait_schedule *schedule, size_t size)
         /* Room for all the earlier chunks too, so that the next use needs only this one. */
         size_t room = chunk && chunk->size < KEPT_BYTES / 2 ? 2 * chunk->size : SMALLEST_CHUNK;
         room = room < size ? size : room;
-        chunk = aligned_alloc(SCRATCH_ALIGNMENT, sizeof *chunk + room);
+        chunk = plait_heap_allocate(SCRATCH_ALIGNMENT, sizeof *chunk + room);
         if (!chunk)
             return NULL;
         *chunk = (struct chunk){.next = schedule->chunks, .size = room};
@@ -293,7 +294,7 @@ static void free_chunks(struct chunk *chunk)
 {
     while (chunk) {
         struct chunk *next = chunk->next;
-        free(chunk);
+        plait_heap_free(chunk);
         chunk = next;
     }
 }
@@ -321,7 +322,7 @@ static PLAIT_NOINLINE void trim_scratch(struct plait_schedule *schedule)
     chunk->next = NULL;
     chunk->used = 0;
     if (spare_count == SPARE_LIMIT || spare_bytes + chunk->size > KEPT_BYTES) {
-        free(chunk);
+        plait_heap_free(chunk);
         schedule->chunks = NULL;
     }
 }

@@ -15,6 +15,8 @@ libplait_so_0_SOURCES += \
 	native/comm/group.c \
 	native/comm/group.h \
 	native/comm/group_algebra.c \
+	native/comm/heap.c \
+	native/comm/heap.h \
 	native/comm/info.c \
 	native/comm/info.h \
 	native/comm/info_process.c \

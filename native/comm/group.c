@@ -38,6 +38,7 @@ static void destroy_group(struct plait_object *object)
 {
     struct plait_group *group = plait_container_of(object, struct plait_group, object);
     free(group->peers);
+    free(group->hosts);
     free(group);
 }
 

@@ -12,6 +12,7 @@ struct plait_group {
     int size;
     int rank;                  /* this process's, or PLAIT_UNDEFINED */
     struct plait_peer **peers; /* p2p's cache by rank: NULL, or a block to free() with the group */
+    void *_Atomic hosts;       /* the same, for where collectives find its members */
     struct plait_name *names;  /* NULL for a stride */
     struct plait_name first;
     int64_t stride;

@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "comm/argument.h"
+#include "comm/heap.h"
 #include "config.h"
 
 double plait_environment_wtime(void)
@@ -82,8 +83,8 @@ int plait_environment_alloc_mem(int64_t size, struct plait_info *info, void *bas
     int error = read_alignment(info, &alignment);
     if (error)
         return error;
-    void *base;
-    if (posix_memalign(&base, alignment, size ? (size_t)size : 1) != 0)
+    void *base = plait_heap_allocate(alignment, size ? (size_t)size : 1);
+    if (!base)
         return plait_fail(PLAIT_ERR_NO_MEM, "size is %lld; there is not that much memory to spare",
                           (long long)size);
     memcpy(baseptr, &base, sizeof base);
@@ -92,6 +93,6 @@ int plait_environment_alloc_mem(int64_t size, struct plait_info *info, void *bas
 
 int plait_environment_free_mem(void *base)
 {
-    free(base);
+    plait_heap_free(base);
     return PLAIT_OK;
 }

@@ -6,6 +6,7 @@ libplait_so_0_SOURCES += \
 	%D%/generalized.c %D%/generalized.h \
 	%D%/incoming.c \
 	%D%/lifecycle.c \
+	%D%/loan.c %D%/loan.h \
 	%D%/match.c %D%/match.h \
 	%D%/outgoing.c \
 	%D%/p2p.h \

@@ -1,4 +1,5 @@
 /* The receiver's half of the protocol. */
+#include "base/clock.h"
 #include "base/copy.h"
 #include "p2p/match.h"
 
@@ -50,9 +51,27 @@ static bool take_piece(struct plait_transfer *transfer, const void *piece, size_
     return plait_transfer_finish(transfer);
 }
 
+static char *landing_of(const struct plait_transfer *transfer)
+{
+    char *run = transfer->reduction ? NULL : plait_view_run(&transfer->view);
+    return run ? run + transfer->moved : NULL;
+}
+
+/* Says whether it has stored all the data. */
+static bool fetch(struct plait_transfer *transfer, const struct plait_loan *loan)
+{
+    const void *data = plait_loan_map(transfer->peer, loan, transfer->to_move);
+    if (data) {
+        store(transfer, 0, data, transfer->to_move);
+        return true;
+    }
+    char *landing = landing_of(transfer);
+    return landing && plait_loan_read(transfer->peer, loan, landing, transfer->to_move);
+}
+
 /* The receive has its message, of which `moved` bytes are stored. More are to come. */
 static bool expect_rest(struct plait_transfer *transfer, struct plait_peer *peer,
-                        struct plait_offer offer, int64_t moved)
+                        struct plait_offer offer, const struct plait_loan *loan, int64_t moved)
 {
     transfer->total = transfer->to_move = offer.bytes;
     transfer->moved = moved;
@@ -66,6 +85,8 @@ static bool expect_rest(struct plait_transfer *transfer, struct plait_peer *peer
             transfer->error = PLAIT_ERR_TRUNCATE;
             transfer->to_move = transfer->room;
         }
+        if (loan->where && transfer->to_move && fetch(transfer, loan))
+            transfer->to_move = 0;
         plait_protocol_note(peer, PLAIT_ID_CLEAR,
                             (struct plait_key){offer.token, (uintptr_t)transfer},
                             (uint64_t)transfer->to_move);
@@ -132,15 +153,19 @@ bool plait_on_whole(struct plait_peer *peer, struct plait_key header, const void
 bool plait_on_offer(struct plait_peer *peer, struct plait_key header, const void *payload,
                     size_t size)
 {
-    (void)size;
     struct plait_offer offer;
+    struct plait_loan loan = {0};
     memcpy(&offer, payload, sizeof offer);
+    if (size == sizeof(struct plait_lending_offer))
+        memcpy(&loan, (const char *)payload + sizeof offer, sizeof loan);
     struct plait_transfer *transfer = plait_match_take_receive(header);
     if (transfer)
-        return expect_rest(transfer, peer, offer, 0);
+        return expect_rest(transfer, peer, offer, &loan, 0);
     struct plait_message *message = plait_message_file(peer, header, offer);
-    if (offer.token)
+    if (offer.token) {
+        memcpy(message->data, &loan, sizeof loan);
         return false;
+    }
     peer->filling_message = message;
     return true; /* its receive may be about to be posted, which would save a copy */
 }
@@ -161,12 +186,6 @@ bool plait_on_more(struct plait_peer *peer, struct plait_key header, const void 
     return false;
 }
 
-static char *landing_of(const struct plait_transfer *transfer)
-{
-    char *run = transfer->reduction ? NULL : plait_view_run(&transfer->view);
-    return run ? run + transfer->moved : NULL;
-}
-
 void *plait_protocol_landing(struct plait_peer *peer, unsigned id, struct plait_key header,
                              size_t size)
 {
@@ -176,6 +195,16 @@ void *plait_protocol_landing(struct plait_peer *peer, unsigned id, struct plait_
     return (int64_t)size <= transfer->to_move - transfer->moved ? landing_of(transfer) : NULL;
 }
 
+static PLAIT_NOINLINE bool take_timed_piece(struct plait_transfer *transfer, const void *piece,
+                                            size_t size)
+{
+    struct plait_peer *peer = transfer->peer;
+    int64_t start = plait_clock_now();
+    bool stop = take_piece(transfer, piece, size);
+    plait_loan_note_piece(peer, (int64_t)size, plait_clock_now() - start);
+    return stop;
+}
+
 bool plait_on_data(struct plait_peer *peer, struct plait_key header, const void *payload,
                    size_t size)
 {
@@ -183,6 +212,8 @@ bool plait_on_data(struct plait_peer *peer, struct plait_key header, const void 
         return false;
     struct plait_transfer *transfer = (struct plait_transfer *)(uintptr_t)header.high;
     const char *landing = landing_of(transfer);
+    if (peer->lending.times_transport && landing && transfer->moved >= transfer->to_move / 2)
+        return take_timed_piece(transfer, payload, size);
     if (!landing || payload != landing)
         return take_piece(transfer, payload, size);
     transfer->moved += (int64_t)size;
@@ -210,8 +241,11 @@ void plait_transfer_recv_message(struct plait_transfer *transfer, struct plait_m
     if (!message->offer.token && message->arrived == message->offer.bytes) {
         take_whole(transfer, message->peer, message->data, message->arrived);
     } else {
+        struct plait_loan loan = {0};
+        if (message->offer.token)
+            memcpy(&loan, message->data, sizeof loan);
         store(transfer, 0, message->data, message->arrived);
-        expect_rest(transfer, message->peer, message->offer, message->arrived);
+        expect_rest(transfer, message->peer, message->offer, &loan, message->arrived);
     }
     plait_message_free(message);
 }

@@ -2,6 +2,7 @@
 #include "p2p/p2p.h"
 
 #include "base/param.h"
+#include "comm/heap.h"
 #include "p2p/bsend.h"
 #include "p2p/failure.h"
 #include "p2p/match.h"
@@ -36,6 +37,7 @@ int plait_p2p_start(void)
         .landing = plait_protocol_landing,
     };
     plait_credit_batch = protocol.credit / 4;
+    plait_loans_start();
 
     int error = plait_match_start();
     if (!error)
@@ -83,4 +85,5 @@ void plait_p2p_stop(void)
     plait_requests_stop();
     plait_progress_stop();
     plait_match_stop();
+    plait_heap_trim();
 }

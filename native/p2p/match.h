@@ -24,8 +24,8 @@ struct plait_message {
     struct plait_peer *peer;
     struct plait_comm *comm; /* after a matched probe */
     struct plait_offer offer;
-    int64_t arrived; /* bytes of `data` so far */
-    _Alignas(16) char data[];
+    int64_t arrived;          /* bytes of `data` so far */
+    _Alignas(16) char data[]; /* of an announced message: its struct plait_loan */
 };
 
 struct plait_matching {

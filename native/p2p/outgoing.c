@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "comm/comm.h"
 #include "p2p/transfer.h"
 #include "runtime/client/client.h"
 
@@ -99,11 +100,16 @@ static bool send_envelope(struct plait_transfer *transfer)
     int64_t cost = transfer->total + PLAIT_ENVELOPE_COST;
     bool eager = !transfer->synchronous && cost <= peer->credit &&
                  (size_t)transfer->total <= peer->endpoint->eager_limit;
-    struct plait_offer offer = {transfer->total, eager ? 0 : (uintptr_t)transfer};
-    bool sent =
-        eager && (size_t)transfer->total <= peer->endpoint->least_fragment
-            ? send_piece(transfer, PLAIT_ID_WHOLE, transfer->entry.key, transfer->total)
-            : peer->send(peer->endpoint, PLAIT_ID_OFFER, transfer->entry.key, &offer, sizeof offer);
+    /* Programs lean on their own short sends being buffered, but never on a collective's. */
+    struct plait_lending_offer offer = {.offer.bytes = transfer->total};
+    if (!eager || transfer->entry.key.high % PLAIT_CHANNEL_COUNT == PLAIT_CHANNEL_COLL)
+        offer.loan = plait_loan_offer(peer, &transfer->view, eager);
+    eager = eager && !offer.loan.where;
+    offer.offer.token = eager ? 0 : (uintptr_t)transfer;
+    bool sent = eager && (size_t)transfer->total <= peer->endpoint->least_fragment
+                    ? send_piece(transfer, PLAIT_ID_WHOLE, transfer->entry.key, transfer->total)
+                    : peer->send(peer->endpoint, PLAIT_ID_OFFER, transfer->entry.key, &offer,
+                                 offer.loan.where ? sizeof offer : sizeof offer.offer);
     if (!sent)
         return false;
     transfer->stage = eager ? PLAIT_STAGE_EAGER : PLAIT_STAGE_ANNOUNCED;
@@ -257,8 +263,10 @@ bool plait_on_clear(struct plait_peer *peer, struct plait_key header, const void
     transfer->token = header.low;
     transfer->to_move = (int64_t)word_of(payload);
     plait_list_remove(&transfer->entry.link);
-    if (transfer->to_move == 0)
+    if (transfer->to_move == 0) {
+        plait_loan_was_taken(peer);
         return plait_transfer_finish(transfer);
+    }
     transfer->stage = PLAIT_STAGE_STREAMING;
     plait_list_append(&peer->streams, &transfer->entry.link);
     queue_push(peer);

@@ -142,6 +142,7 @@ static void disconnect(struct plait_peer *peer, void *unused)
 {
     (void)unused;
     peer->transport->disconnect(peer->endpoint);
+    plait_lending_end(&peer->lending);
     free(peer->packed);
     free(peer->fault);
     free(peer);

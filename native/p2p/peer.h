@@ -3,6 +3,7 @@
 #define PLAIT_P2P_PEER_H
 
 #include "comm/group.h"
+#include "p2p/loan.h"
 #include "p2p/progress.h"
 #include "transport/transport.h"
 
@@ -35,6 +36,7 @@ struct plait_peer {
     int64_t report_by;
     struct plait_name name;
     struct plait_entry entry;
+    struct plait_lending lending;
 };
 
 /* What the protocol gives to the peers' bookkeeping. */

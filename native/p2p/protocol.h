@@ -3,7 +3,7 @@
  * A message goes eagerly, WHOLE or as an OFFER and MORE, while it is short and the sender has
  * credit. Otherwise only its envelope goes, as an OFFER with a token; the receive that matches it
  * answers CLEAR, and DATA follow. So a receiver can always drain its transports, and holds a
- * bounded amount of payload. */
+ * bounded amount of payload. A receiver that fetches a loan (p2p/loan.h) wants no DATA. */
 #ifndef PLAIT_P2P_PROTOCOL_H
 #define PLAIT_P2P_PROTOCOL_H
 
@@ -12,7 +12,7 @@
 enum plait_protocol_id {
     /* id                   header                       payload */
     PLAIT_ID_WHOLE,     /* envelope                      the data */
-    PLAIT_ID_OFFER,     /* envelope                      struct plait_offer */
+    PLAIT_ID_OFFER,     /* envelope                      struct plait_offer, or a lending one */
     PLAIT_ID_MORE,      /* nothing                       data of the last eager OFFER */
     PLAIT_ID_CLEAR,     /* send's and receive's token    bytes wanted */
     PLAIT_ID_DATA,      /* receive's token               data */
@@ -25,6 +25,11 @@ enum plait_protocol_id {
 struct plait_offer {
     int64_t bytes;
     uint64_t token; /* the send's; 0 if it is eager */
+};
+
+struct plait_lending_offer {
+    struct plait_offer offer;
+    struct plait_loan loan;
 };
 
 /* What an eager message costs in credit beyond its data: about what holding it takes. */
