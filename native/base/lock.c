@@ -2,7 +2,9 @@
 
 #include <pthread.h>
 
-atomic_bool plait_lock_needed = true;
+enum { OWN_THREAD = 2 };
+
+atomic_uchar plait_lock_needed = true;
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static atomic_int contenders;
@@ -15,6 +17,16 @@ static void take(void)
     atomic_fetch_add_explicit(&contenders, 1, memory_order_relaxed);
     pthread_mutex_lock(&mutex);
     atomic_fetch_sub_explicit(&contenders, 1, memory_order_relaxed);
+}
+
+void plait_lock_require(void)
+{
+    atomic_fetch_or(&plait_lock_needed, OWN_THREAD);
+}
+
+void plait_lock_waive(void)
+{
+    atomic_fetch_and(&plait_lock_needed, (unsigned char)~OWN_THREAD);
 }
 
 void plait_lock_acquire(void)

@@ -8,8 +8,13 @@
 
 #include "base/compiler.h"
 
-/* True until MPI is started at a level below MPI_THREAD_MULTIPLE. */
-extern atomic_bool plait_lock_needed;
+/* True until MPI is started at a level below MPI_THREAD_MULTIPLE. A second bit is for these two. */
+extern atomic_uchar plait_lock_needed;
+
+/* Keep the lock on while the library has a thread of its own in the engine. A call that began
+ * without the lock must do nothing more in the engine after the first. */
+void plait_lock_require(void);
+void plait_lock_waive(void);
 
 void plait_lock_acquire(void);
 void plait_lock_release(void);

@@ -250,3 +250,20 @@ int plait_info_get_nthkey(struct plait_info *info, int n, char *key)
     plait_argument_copy_string(key, LONGEST_KEY + 1, info->entries[n].key);
     return PLAIT_OK;
 }
+
+int plait_info_read_alignment(struct plait_info *info, size_t *alignment)
+{
+    const char *text = plait_info_lookup(info, "mpi_minimum_memory_alignment");
+    *alignment = PLAIT_CACHE_LINE;
+    if (!text)
+        return PLAIT_OK;
+    char *end;
+    long long asked = strtoll(text, &end, 10);
+    if (*end || asked <= 0 || (asked & (asked - 1)))
+        return plait_fail(PLAIT_ERR_INFO_VALUE,
+                          "mpi_minimum_memory_alignment is \"%s\"; it must be a power of two",
+                          text);
+    if (asked > PLAIT_CACHE_LINE)
+        *alignment = (size_t)asked;
+    return PLAIT_OK;
+}

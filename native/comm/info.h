@@ -31,6 +31,9 @@ int plait_info_get_nthkey(struct plait_info *info, int n, char *key);
 /* The key's value until it is next changed, or NULL. `info` may be NULL. */
 const char *plait_info_lookup(struct plait_info *info, const char *key);
 
+/* What mpi_minimum_memory_alignment asks for, and at least a cache line. `info` may be NULL. */
+int plait_info_read_alignment(struct plait_info *info, size_t *alignment);
+
 /* Adds what is known of how this process was started. Without `argv` it asks the system. */
 int plait_info_describe_process(struct plait_info *info, int argc, char **argv);
 

@@ -26,6 +26,8 @@ libplait_so_0_SOURCES += \
 	%D%/runs.h \
 	%D%/section.c \
 	%D%/section.h \
+	%D%/serial.c \
+	%D%/serial.h \
 	%D%/shape.c \
 	%D%/shape.h \
 	%D%/status.c \

@@ -125,6 +125,12 @@ plait_op_kernel *plait_op_find_kernel(const struct plait_op *op, const struct pl
     return kernel && (type->operand->size & (type->operand->size - 1)) == 0 ? kernel : NULL;
 }
 
+plait_op_kernel *plait_op_find_any_kernel(const struct plait_op *op,
+                                          const struct plait_datatype *type)
+{
+    return find_kernel(op, type);
+}
+
 static const char *describe_families(int families)
 {
     switch (families) {

@@ -35,6 +35,10 @@ int plait_op_check(const struct plait_op *op, const struct plait_datatype *type)
  * have a size that divides 32, so that fragments hold whole ones. Otherwise NULL. */
 plait_op_kernel *plait_op_find_kernel(const struct plait_op *op, const struct plait_datatype *type);
 
+/* The same for elements of any size, where the caller cuts its fragments to fit them. */
+plait_op_kernel *plait_op_find_any_kernel(const struct plait_op *op,
+                                          const struct plait_datatype *type);
+
 /* Reduces a fragment as it arrives: over `bytes` of the streams from `offset`, out = fragment op
  * operand, or the other way round. `out` may be the same buffer as `operand`. */
 void plait_op_combine(plait_op_kernel *kernel, const void *fragment, bool fragment_is_left,

@@ -6,8 +6,16 @@
 #include "base/clock.h"
 #include "comm/comm.h"
 #include "p2p/match.h"
+#include "p2p/service.h"
 
 enum { REPORT_NS = 1000000000 };
+
+static void (*service_hears)(struct plait_peer *peer);
+
+void plait_service_on_failure(void (*hear)(struct plait_peer *peer))
+{
+    service_hears = hear;
+}
 
 void plait_transfer_fail(struct plait_transfer *transfer, struct plait_peer *peer)
 {
@@ -80,6 +88,8 @@ static bool end_transfers(struct plait_task *task)
     fail_list(&peer->sends, peer);
     fail_list(&peer->streams, peer);
     fail_list(&peer->waiting, peer);
+    if (service_hears)
+        service_hears(peer);
     plait_match_hash_fresh();
     plait_table_each(&plait_matching.posted, fail_if_from, peer);
     peer->report_by = plait_clock_now() + REPORT_NS;

@@ -169,7 +169,7 @@ void plait_progress_give_way(void)
         yield();
 }
 
-static void fall_asleep(void)
+void plait_progress_sleep(void)
 {
     plait_progress.sleepers++;
     if (has_poller)
@@ -191,7 +191,7 @@ void plait_progress_idle(struct plait_waiter *waiter)
     /* Beside a process that computes, a sleeper runs as soon as it is woken, but a yielder waits
      * out the other's time slice for every message. */
     if (idle >= sleep_after_ns || (should_give_way && now < shy_until)) {
-        fall_asleep();
+        plait_progress_sleep();
     } else if (should_give_way) {
         yield();
         int64_t after = plait_clock_now();

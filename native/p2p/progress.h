@@ -42,6 +42,9 @@ bool plait_progress_run_tasks(void);
 void plait_progress_idle(struct plait_waiter *waiter);
 void plait_progress_wake_sleepers(void);
 
+/* Sleeps at once, without the engine's lock, until something may have happened. */
+void plait_progress_sleep(void);
+
 /* For a call that found nothing and will return: lets whoever could change that run. */
 void plait_progress_give_way(void);
 

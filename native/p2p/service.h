@@ -10,4 +10,7 @@ enum { PLAIT_FIRST_SERVICE_ID = 16 };
 /* To be called before any peer can send this id. It lasts as long as the process. */
 void plait_service_handle(unsigned id, plait_handler *handler);
 
+/* The one function that hears of each failed peer, in a round of progress. */
+void plait_service_on_failure(void (*hear)(struct plait_peer *peer));
+
 #endif

@@ -25,6 +25,14 @@ int plait_win_create_dynamic(struct plait_info *info, struct plait_comm *comm,
                              struct plait_win **win);
 int plait_win_free(struct plait_win **win);
 
+/* Ends the windows that the program has not freed, and their thread, before the transports close.
+ */
+void plait_rma_stop(void);
+
+/* What the library has allocated for all the ranks that this process reaches, or NULL. Whoever
+ * retains it keeps that memory mapped after the window has gone. */
+struct plait_memory *plait_win_memory(struct plait_win *win);
+
 /* Gives a size of 0 and NULL for memory that this process cannot load from. */
 int plait_win_shared_query(struct plait_win *win, int rank, int64_t *size, int64_t *disp_unit,
                            void *baseptr);
