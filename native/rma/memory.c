@@ -64,7 +64,7 @@ static int64_t lay_out(struct plait_win *win, const struct host *host, char *bas
         }
         if (base) {
             win->targets[rank].control = &controls[i];
-            win->targets[rank].base = base + next;
+            win->targets[rank].base = card->size || !host->has_gaps ? base + next : NULL;
         }
         next += card->size;
         end += card->size;
