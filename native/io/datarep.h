@@ -32,7 +32,7 @@ int plait_datarep_layout(const struct plait_datarep *datarep, struct plait_datat
 
 /* Of the first `stored` bytes that items of `type` take in a file, the whole elements. */
 struct plait_prefix {
-    int64_t elements, native_bytes;
+    int64_t elements, native_bytes, stored_bytes;
 };
 int plait_datarep_prefix(const struct plait_datarep *datarep, struct plait_datatype *type,
                          int64_t stored, struct plait_prefix *out);

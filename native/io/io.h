@@ -52,6 +52,22 @@ enum {
     PLAIT_FILE_ALL = 8,    /* collective */
 };
 
+/* The combinations, for the table of procedures. */
+enum {
+    PLAIT_READ = PLAIT_FILE_READ,
+    PLAIT_READ_AT = PLAIT_FILE_READ | PLAIT_FILE_AT,
+    PLAIT_READ_SHARED = PLAIT_FILE_READ | PLAIT_FILE_SHARED,
+    PLAIT_READ_ALL = PLAIT_FILE_READ | PLAIT_FILE_ALL,
+    PLAIT_READ_AT_ALL = PLAIT_FILE_READ | PLAIT_FILE_AT | PLAIT_FILE_ALL,
+    PLAIT_READ_ORDERED = PLAIT_FILE_READ | PLAIT_FILE_SHARED | PLAIT_FILE_ALL,
+    PLAIT_WRITE = PLAIT_FILE_WRITE,
+    PLAIT_WRITE_AT = PLAIT_FILE_WRITE | PLAIT_FILE_AT,
+    PLAIT_WRITE_SHARED = PLAIT_FILE_WRITE | PLAIT_FILE_SHARED,
+    PLAIT_WRITE_ALL = PLAIT_FILE_WRITE | PLAIT_FILE_ALL,
+    PLAIT_WRITE_AT_ALL = PLAIT_FILE_WRITE | PLAIT_FILE_AT | PLAIT_FILE_ALL,
+    PLAIT_WRITE_ORDERED = PLAIT_FILE_WRITE | PLAIT_FILE_SHARED | PLAIT_FILE_ALL,
+};
+
 /* The blocking, nonblocking and split forms. The last two hold the view until they complete. */
 int plait_file_access(struct plait_file *fh, int how, int64_t offset, const struct plait_view *buf,
                       struct plait_status *status);

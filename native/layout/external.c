@@ -1,5 +1,6 @@
 #include "layout/external.h"
 
+#include <endian.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -9,6 +10,7 @@ struct conversion {
     const struct plait_view *native, *external;
     int64_t native_offset, external_offset;
     bool unpack;
+    bool is_full; /* an element did not fit in `external` */
 };
 
 /* Between this machine's byte order and big-endian, either way. */
@@ -61,6 +63,44 @@ static void import_value(const struct plait_datatype *type, unsigned char *nativ
     reorder(native, big, type->alignment);
 }
 
+#define REORDER_ALL(bits)                                                                          \
+    for (int64_t at = 0; at < bytes; at += (bits) / 8) {                                           \
+        uint##bits##_t value;                                                                      \
+        memcpy(&value, data + at, sizeof value);                                                   \
+        value = htobe##bits(value);                                                                \
+        memcpy(data + at, &value, sizeof value);                                                   \
+    }
+
+static void reorder_all(unsigned char *data, int64_t size, int64_t bytes)
+{
+    if (size == 2)
+        REORDER_ALL(16)
+    else if (size == 4)
+        REORDER_ALL(32)
+    else if (size == 8)
+        REORDER_ALL(64)
+}
+
+/* The usual case: values of at most 8 bytes, which differ only in their order. */
+static void reorder_stream(struct conversion *conversion, unsigned char *chunk, int64_t size,
+                           int64_t bytes)
+{
+    for (int64_t step; bytes > 0; bytes -= step) {
+        step = bytes < CHUNK_BYTES ? bytes : CHUNK_BYTES;
+        if (conversion->unpack)
+            plait_view_pack(conversion->external, conversion->external_offset, chunk, step);
+        else
+            plait_view_pack(conversion->native, conversion->native_offset, chunk, step);
+        reorder_all(chunk, size, step);
+        if (conversion->unpack)
+            plait_view_unpack(conversion->native, conversion->native_offset, chunk, step);
+        else
+            plait_view_unpack(conversion->external, conversion->external_offset, chunk, step);
+        conversion->native_offset += step;
+        conversion->external_offset += step;
+    }
+}
+
 /* Not inlined, so that its buffers are not on the stack once for each level of nesting. */
 static PLAIT_NOINLINE int convert_elements(struct conversion *conversion,
                                            const struct plait_datatype *type, int64_t count)
@@ -68,6 +108,17 @@ static PLAIT_NOINLINE int convert_elements(struct conversion *conversion,
     unsigned char native[CHUNK_BYTES], external[CHUNK_BYTES];
     int64_t size = type->alignment, dropped = type->size - type->external_size;
     int64_t external_size = size - dropped;
+    int64_t fit = (plait_view_bytes(conversion->external) - conversion->external_offset) /
+                  type->external_size;
+    if (fit < count) {
+        count = fit;
+        conversion->is_full = true;
+    }
+    if (dropped == 0 && size <= (int64_t)sizeof(uint64_t) &&
+        type->format != PLAIT_FORMAT_EXTENDED) {
+        reorder_stream(conversion, native, size, count * type->size);
+        return PLAIT_OK;
+    }
     for (int64_t left = count * (type->size / size); left > 0;) {
         int64_t values = left < CHUNK_BYTES / size ? left : CHUNK_BYTES / size;
         if (conversion->unpack) {
@@ -104,8 +155,8 @@ static int convert_items(struct conversion *conversion, const struct plait_datat
     if (type->element)
         return convert_elements(conversion, type->element, count * type->elements);
     int error = PLAIT_OK;
-    for (int64_t item = 0; item < count && !error; item++)
-        for (int64_t i = 0; i < type->part_count && !error; i++)
+    for (int64_t item = 0; item < count && !error && !conversion->is_full; item++)
+        for (int64_t i = 0; i < type->part_count && !error && !conversion->is_full; i++)
             error = convert_items(conversion, type->parts[i].type, type->parts[i].count);
     return error;
 }
@@ -113,6 +164,6 @@ static int convert_items(struct conversion *conversion, const struct plait_datat
 int plait_external_convert(const struct plait_view *native, const struct plait_view *external,
                            int64_t position, bool unpack)
 {
-    struct conversion conversion = {native, external, 0, position, unpack};
+    struct conversion conversion = {native, external, 0, position, unpack, false};
     return convert_items(&conversion, native->type, native->count);
 }

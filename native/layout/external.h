@@ -4,8 +4,8 @@
 
 #include "layout/view.h"
 
-/* Converts all of `native` to or from the bytes at `position` in `external`, which has them.
- * Packing refuses a value too large for its external32 size. */
+/* Converts `native` to or from the bytes at `position` in `external`, up to the first element that
+ * those do not hold whole. Packing refuses a value too large for its external32 size. */
 int plait_external_convert(const struct plait_view *native, const struct plait_view *external,
                            int64_t position, bool unpack);
 
