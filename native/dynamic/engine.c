@@ -7,6 +7,7 @@
 #include "coll/coll.h"
 #include "comm/attribute.h"
 #include "p2p/p2p.h"
+#include "rma/rma.h"
 #include "runtime/client/client.h"
 
 static int start_count;
@@ -52,6 +53,7 @@ void plait_engine_stop(void)
 {
     if (--start_count > 0)
         return;
+    plait_rma_stop();
     plait_schedule_stop();
     plait_p2p_stop();
     plait_client_finish();

@@ -58,29 +58,12 @@ int plait_abi_get_info(struct plait_info **info)
     return plait_info_from_pairs(pairs, plait_countof(pairs), info);
 }
 
-static int read_alignment(struct plait_info *info, size_t *alignment)
-{
-    const char *text = plait_info_lookup(info, "mpi_minimum_memory_alignment");
-    *alignment = PLAIT_CACHE_LINE;
-    if (!text)
-        return PLAIT_OK;
-    char *end;
-    long long asked = strtoll(text, &end, 10);
-    if (*end || asked <= 0 || (asked & (asked - 1)))
-        return plait_fail(PLAIT_ERR_INFO_VALUE,
-                          "mpi_minimum_memory_alignment is \"%s\"; it must be a power of two",
-                          text);
-    if (asked > PLAIT_CACHE_LINE)
-        *alignment = (size_t)asked;
-    return PLAIT_OK;
-}
-
 int plait_environment_alloc_mem(int64_t size, struct plait_info *info, void *baseptr)
 {
     if (size < 0)
         return plait_fail(PLAIT_ERR_SIZE, "size is %lld; it must be 0 or more", (long long)size);
     size_t alignment;
-    int error = read_alignment(info, &alignment);
+    int error = plait_info_read_alignment(info, &alignment);
     if (error)
         return error;
     void *base = plait_heap_allocate(alignment, size ? (size_t)size : 1);

@@ -3,6 +3,7 @@ libplait_so_0_SOURCES += \
 	%D%/active.c \
 	%D%/agent.c \
 	%D%/agent.h \
+	%D%/attach.c \
 	%D%/channel.c \
 	%D%/channel.h \
 	%D%/hints.c \

@@ -1,16 +1,23 @@
 /* A window's memory. What the library allocates is one region for each host: the ranks' controls,
- * then their memory in the order of the ranks. */
-#include <inttypes.h>
+ * then their memory in the order of the ranks. Memory from MPI_Alloc_mem is already in the job's
+ * shared file, so its region has only the controls, and each rank maps what the others lend. */
+#include <errno.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "coll/coll.h"
 #include "comm/argument.h"
+#include "comm/heap.h"
 #include "rma/window.h"
+#include "runtime/client/client.h"
+#include "transport/shm/segment.h"
 
 /* What a rank tells the others. */
 struct card {
     int64_t size, disp_unit, alignment;
-    int32_t handle, wants_gaps;
+    uint64_t place; /* of the program's memory in the shared file, or 0 */
+    int32_t handle;
+    uint16_t wants_gaps, shares;
 };
 
 /* The ranks that share this one's region. */
@@ -53,6 +60,10 @@ static int64_t lay_out(struct plait_win *win, const struct host *host, char *bas
     for (int i = 0; i < host->count; i++) {
         int rank = host->ranks[i];
         const struct card *card = &host->cards[rank];
+        if (base)
+            win->targets[rank].control = &controls[i];
+        if (win->flavor == PLAIT_WIN_FLAVOR_CREATE)
+            continue;
         if (!in_run) {
             next = (end + page - 1) / page * page;
             end = next + (card->size && card->alignment > page ? card->alignment : 0);
@@ -62,33 +73,32 @@ static int64_t lay_out(struct plait_win *win, const struct host *host, char *bas
             next += base && end > next ? controls[i].padding : 0;
             in_run = card->size && !host->has_gaps;
         }
-        if (base) {
-            win->targets[rank].control = &controls[i];
+        if (base)
             win->targets[rank].base = card->size || !host->has_gaps ? base + next : NULL;
-        }
         next += card->size;
         end += card->size;
     }
     return end < INT64_MAX ? (int64_t)end : INT64_MAX;
 }
 
+/* Those that can share are neighbours of each other; the others stand alone. */
 static int find_neighbours(struct plait_win *win, struct host *host)
 {
-    const struct plait_group *group = win->comm->group;
-    if (win->flavor == PLAIT_WIN_FLAVOR_ALLOCATE) {
-        host->count = plait_region_neighbours(group, host->ranks);
-        host->has_gaps = true;
-        return PLAIT_OK;
-    }
+    bool must_share = win->flavor == PLAIT_WIN_FLAVOR_SHARED;
     for (int rank = 0; rank < win->size; rank++) {
-        if (!plait_region_reaches(plait_group_name(group, rank)))
+        bool may_share = must_share || (host->cards[rank].shares && host->cards[win->rank].shares);
+        if (rank == win->rank ||
+            (may_share && plait_region_reaches(plait_group_name(win->comm->group, rank))))
+            host->ranks[host->count++] = rank;
+        else if (must_share)
             return plait_fail(PLAIT_ERR_RMA_SHARED,
                               "rank %d of comm is on another host or in another job; use "
                               "MPI_Comm_split_type with MPI_COMM_TYPE_SHARED first",
                               rank);
-        host->ranks[host->count++] = rank;
-        host->has_gaps &= host->cards[rank].wants_gaps;
+        host->has_gaps &= !must_share || host->cards[rank].wants_gaps;
     }
+    if (!must_share)
+        return PLAIT_OK;
     win->hints[PLAIT_RMA_NONCONTIG] = host->has_gaps;
     return PLAIT_OK;
 }
@@ -97,6 +107,8 @@ static void unmap(struct plait_memory *memory)
 {
     struct plait_rma_mapping *mapping =
         plait_container_of(memory, struct plait_rma_mapping, memory);
+    for (int i = 0; i < mapping->lent_count; i++)
+        munmap((void *)mapping->lent[i].start, mapping->lent[i].end - mapping->lent[i].start);
     plait_region_release(&mapping->region);
     free(mapping);
 }
@@ -106,48 +118,91 @@ struct plait_memory *plait_win_memory(struct plait_win *win)
     return win->mapping ? &win->mapping->memory : NULL;
 }
 
-static int keep_region(struct plait_win *win, struct plait_region *region)
+static int create_mapping(struct plait_win *win, const struct host *host)
 {
-    win->mapping = plait_allocate(1, sizeof *win->mapping, "a window");
-    if (!win->mapping) {
-        plait_region_release(region);
+    size_t size = sizeof *win->mapping + (size_t)host->count * sizeof *win->mapping->lent;
+    win->mapping = plait_allocate(1, size, "a window");
+    if (!win->mapping)
         return PLAIT_ERR_NO_MEM;
-    }
-    win->mapping->region = *region;
-    win->mapping->memory = (struct plait_memory){.kind = PLAIT_MEMORY_HELD,
-                                                 .references = 1,
-                                                 .destroy = unmap,
-                                                 .size = region->token.size,
-                                                 .address = region->base};
+    win->mapping->memory =
+        (struct plait_memory){.kind = PLAIT_MEMORY_HELD, .references = 1, .destroy = unmap};
+    if (host->ranks[0] != win->rank)
+        return PLAIT_OK;
+    return plait_region_create(lay_out(win, host, NULL), &win->mapping->region);
+}
+
+static int map_lent(struct plait_win *win, int rank, const struct card *card)
+{
+    size_t skipped = card->place % (size_t)sysconf(_SC_PAGESIZE);
+    size_t size = skipped + (size_t)card->size;
+    char *start = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, plait_client_shared_memory(),
+                       (off_t)(card->place - skipped));
+    if (start == MAP_FAILED)
+        return plait_fail(PLAIT_ERR_NO_MEM,
+                          "cannot map the %zu bytes of rank %d: %s; raise the limit of `ulimit -v`",
+                          size, rank, strerror(errno));
+    win->mapping->lent[win->mapping->lent_count++] =
+        (struct plait_rma_span){(uintptr_t)start, (uintptr_t)start + size};
+    win->targets[rank].base = start + skipped;
     return PLAIT_OK;
 }
 
-static int allocate(struct plait_win *win, struct host *host, struct plait_region_token *tokens,
+static int join_mapping(struct plait_win *win, const struct host *host,
+                        struct plait_region_token token)
+{
+    struct plait_rma_mapping *mapping = win->mapping;
+    int error = mapping->region.base ? PLAIT_OK : plait_region_attach(token, &mapping->region);
+    for (int i = 0; i < host->count && !error; i++) {
+        int rank = host->ranks[i];
+        if (rank != win->rank && host->cards[rank].place)
+            error = map_lent(win, rank, &host->cards[rank]);
+    }
+    if (error)
+        return error;
+    mapping->memory.address = mapping->region.base;
+    mapping->memory.size = token.size;
+    /* This rank's own place must be known before any other can send to it. */
+    lay_out(win, host, mapping->region.base);
+    win->direct_count = host->count;
+    return PLAIT_OK;
+}
+
+static int map_host(struct plait_win *win, struct host *host, struct plait_region_token *tokens,
                     int error)
 {
     if (!error)
         error = find_neighbours(win, host);
-    struct plait_region region = {0};
-    bool leads = !error && host->ranks[0] == win->rank;
-    if (leads)
-        error = plait_region_create(lay_out(win, host, NULL), &region);
-    int failure = gather(win, &region.token, tokens, sizeof *tokens);
-    error = failure ? failure : error;
-    /* A leader that has failed says so in the agreement. */
-    if (!error && !leads && tokens[host->ranks[0]].size)
-        error = plait_region_attach(tokens[host->ranks[0]], &region);
-    if (region.base && keep_region(win, &region) != PLAIT_OK)
-        error = PLAIT_ERR_NO_MEM;
+    if (!error && (host->count > 1 || win->flavor != PLAIT_WIN_FLAVOR_CREATE))
+        error = create_mapping(win, host);
+    struct plait_region_token own = {0};
+    if (win->mapping)
+        own = win->mapping->region.token;
+    int failure = gather(win, &own, tokens, sizeof own);
     if (failure)
         return failure;
-    /* This rank's own place must be known before any other can send to it. */
-    if (region.base)
-        lay_out(win, host, region.base);
+    /* A leader that has failed says so in the agreement. */
+    if (!error && win->mapping && tokens[host->ranks[0]].size)
+        error = join_mapping(win, host, tokens[host->ranks[0]]);
     error = agree(win, error);
-    if (!error)
-        lay_out(win, host, region.base);
-    win->direct_count = host->count;
+    if (!error && win->mapping)
+        lay_out(win, host, win->mapping->region.base);
     return error;
+}
+
+static struct card write_card(const struct plait_win *win, size_t alignment, int error)
+{
+    const struct plait_rma_target *self = plait_win_self(win);
+    struct card card = {.size = error ? 0 : self->size,
+                        .disp_unit = self->disp_unit,
+                        .alignment = (int64_t)alignment,
+                        .handle = win->object.index,
+                        .wants_gaps = win->hints[PLAIT_RMA_NONCONTIG],
+                        .shares = !error && plait_shm_segment_is_open()};
+    if (win->flavor == PLAIT_WIN_FLAVOR_CREATE && card.size) {
+        card.place = plait_heap_place(self->base, (size_t)card.size);
+        card.shares &= card.place != 0;
+    }
+    return card;
 }
 
 int plait_win_share_memory(struct plait_win *win, size_t alignment, int error)
@@ -159,19 +214,17 @@ int plait_win_share_memory(struct plait_win *win, size_t alignment, int error)
     struct plait_region_token *tokens = (struct plait_region_token *)(cards + win->size);
     struct host host = {.ranks = (int *)(tokens + win->size), .cards = cards, .has_gaps = true};
 
-    struct plait_rma_target *self = plait_win_self(win);
-    struct card own = {error ? 0 : self->size, self->disp_unit, (int64_t)alignment,
-                       win->object.index, win->hints[PLAIT_RMA_NONCONTIG]};
+    struct card own = write_card(win, alignment, error);
     int failure = gather(win, &own, cards, sizeof own);
+    bool maps = win->flavor == PLAIT_WIN_FLAVOR_ALLOCATE || win->flavor == PLAIT_WIN_FLAVOR_SHARED;
     for (int rank = 0; rank < win->size && !failure; rank++) {
         win->targets[rank].size = cards[rank].size;
         win->targets[rank].disp_unit = cards[rank].disp_unit;
         win->targets[rank].handle = cards[rank].handle;
+        maps |= cards[rank].place != 0;
     }
-    bool allocates =
-        win->flavor == PLAIT_WIN_FLAVOR_ALLOCATE || win->flavor == PLAIT_WIN_FLAVOR_SHARED;
     if (!failure)
-        failure = allocates ? allocate(win, &host, tokens, error) : agree(win, error);
+        failure = maps ? map_host(win, &host, tokens, error) : agree(win, error);
     free(cards);
     return failure;
 }
@@ -193,107 +246,5 @@ int plait_win_shared_query(struct plait_win *win, int rank, int64_t *size, int64
     *size = target->control ? target->size : 0;
     *disp_unit = target->disp_unit;
     memcpy(baseptr, &target->base, sizeof target->base);
-    return PLAIT_OK;
-}
-
-/* ---- Dynamic windows ---- */
-
-/* How many spans start at or before the address. */
-static size_t count_up_to(const struct plait_win *win, uintptr_t address)
-{
-    size_t low = 0, high = win->attached_count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (win->attached[middle].start <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
-/* The first span that has the address or lies beyond it. */
-static size_t find_span(const struct plait_win *win, uintptr_t address)
-{
-    size_t i = count_up_to(win, address);
-    for (size_t k = i; k-- > 0;) {
-        const struct plait_rma_span *span = &win->attached[k];
-        if (span->start < span->end)
-            return span->end > address ? k : i;
-    }
-    return i;
-}
-
-bool plait_win_holds(const struct plait_win *win, __int128 low, __int128 high)
-{
-    if (plait_likely(win->flavor != PLAIT_WIN_FLAVOR_DYNAMIC))
-        return low >= 0 && high <= plait_win_self(win)->size;
-    if (low < 0 || high > INT64_MAX)
-        return false;
-    for (size_t i = find_span(win, (uintptr_t)low);
-         i < win->attached_count && win->attached[i].start <= low && low < high; i++)
-        low = win->attached[i].end > low ? win->attached[i].end : low;
-    return low >= high;
-}
-
-static int check_dynamic(const struct plait_win *win)
-{
-    if (win->flavor != PLAIT_WIN_FLAVOR_DYNAMIC)
-        return plait_fail(PLAIT_ERR_RMA_FLAVOR, "win must be from MPI_Win_create_dynamic");
-    return PLAIT_OK;
-}
-
-static int check_free(const struct plait_win *win, struct plait_rma_span wanted)
-{
-    for (size_t i = find_span(win, wanted.start);
-         i < win->attached_count && win->attached[i].start < wanted.end; i++) {
-        struct plait_rma_span span = win->attached[i];
-        if (span.start < span.end && wanted.start < wanted.end)
-            return plait_fail(PLAIT_ERR_RMA_ATTACH,
-                              "base is %#" PRIxPTR " and size is %" PRIuPTR
-                              ", which overlaps the %" PRIuPTR " bytes attached at %#" PRIxPTR,
-                              wanted.start, wanted.end - wanted.start, span.end - span.start,
-                              span.start);
-    }
-    return PLAIT_OK;
-}
-
-int plait_win_attach(struct plait_win *win, void *base, int64_t size)
-{
-    struct plait_rma_span span = {(uintptr_t)base, (uintptr_t)base + (uintptr_t)size};
-    int error = check_dynamic(win);
-    if (!error)
-        error = plait_win_check_memory(base, size);
-    if (!error)
-        error = check_free(win, span);
-    if (error)
-        return error;
-    if (win->attached_count == win->attached_room) {
-        size_t room = 2 * win->attached_room + 8;
-        struct plait_rma_span *spans = realloc(win->attached, room * sizeof *spans);
-        if (!spans)
-            return plait_fail(PLAIT_ERR_RMA_ATTACH, "no memory to attach more to the window");
-        win->attached = spans;
-        win->attached_room = room;
-    }
-    struct plait_rma_span *place = win->attached + count_up_to(win, span.start);
-    memmove(place + 1, place,
-            (size_t)(win->attached + win->attached_count++ - place) * sizeof span);
-    *place = span;
-    return PLAIT_OK;
-}
-
-int plait_win_detach(struct plait_win *win, const void *base)
-{
-    int error = check_dynamic(win);
-    if (error)
-        return error;
-    size_t after = count_up_to(win, (uintptr_t)base);
-    if (after == 0 || win->attached[after - 1].start != (uintptr_t)base)
-        return plait_fail(PLAIT_ERR_RMA_ATTACH,
-                          "base is %p, where no memory is attached; give what MPI_Win_attach got",
-                          base);
-    memmove(win->attached + after - 1, win->attached + after,
-            (win->attached_count-- - after) * sizeof *win->attached);
     return PLAIT_OK;
 }

@@ -29,8 +29,8 @@ int plait_win_free(struct plait_win **win);
  */
 void plait_rma_stop(void);
 
-/* What the library has allocated for all the ranks that this process reaches, or NULL. Whoever
- * retains it keeps that memory mapped after the window has gone. */
+/* What the library has allocated or mapped for the ranks that this process reaches, or NULL.
+ * Whoever retains it keeps that memory mapped after the window has gone. */
 struct plait_memory *plait_win_memory(struct plait_win *win);
 
 /* Gives a size of 0 and NULL for memory that this process cannot load from. */

@@ -55,6 +55,8 @@ struct plait_rma_span {
 struct plait_rma_mapping {
     struct plait_memory memory;
     struct plait_region region;
+    int lent_count;
+    struct plait_rma_span lent[];
 };
 
 enum plait_rma_hint {
@@ -94,7 +96,7 @@ struct plait_win {
     struct plait_rma_span *attached; /* in rising order */
     size_t attached_count, attached_room;
 
-    struct plait_rma_mapping *mapping; /* unless the memory is the program's */
+    struct plait_rma_mapping *mapping; /* unless only the program's own memory is reached */
     bool has_agent;
     bool hints[PLAIT_RMA_HINT_COUNT];
     char ordering[sizeof "rar,raw,war,waw"];
@@ -120,7 +122,7 @@ void plait_win_read_hints(struct plait_win *win, struct plait_info *info);
  * rank gets an error if any does, `error` included. */
 int plait_win_share_memory(struct plait_win *win, size_t alignment, int error);
 
-/* Whether this rank's memory has these bytes: offsets, or in a dynamic window addresses. */
+/* attach.c. Whether this rank's memory has these bytes: offsets, or if attached, addresses. */
 bool plait_win_holds(const struct plait_win *win, __int128 low, __int128 high);
 
 /* active.c */

@@ -121,6 +121,19 @@ static void bcast_each_root(void)
         MPI_Bcast(rank == root ? src : dst, count, type, root, WORLD);
 }
 
+static MPI_Win win = MPI_WIN_NULL;
+
+static void put_fence(void)
+{
+    if (win == MPI_WIN_NULL) { /* the first step is a warm-up */
+        MPI_Win_create(dst, MIB, sizeof *dst, MPI_INFO_NULL, WORLD, &win);
+        MPI_Win_fence(0, win);
+    }
+    if (rank < 2)
+        MPI_Put(src, count, type, 1 - rank, 0, count, type, win);
+    MPI_Win_fence(0, win);
+}
+
 static void dup_free(void)
 {
     MPI_Comm copy;
@@ -130,6 +143,11 @@ static void dup_free(void)
 
 static void check_none(void)
 {
+}
+static void check_put(void)
+{
+    MPI_Win_free(&win);
+    require(rank > 1 || dst[0] == value(1 - rank, 0), "put");
 }
 static void check_peer(void)
 {
@@ -213,6 +231,7 @@ static const struct bench {
     {"allreduce-1MiB", allreduce, check_sum, NULL, MIB / 8, 1},
     {"bcast-1MiB", bcast_each_root, check_peer, NULL, MIB / 8, 2},
     {"alltoall-64KiB", alltoall, check_alltoall, NULL, 64 * KIB / 8, 1},
+    {"put-fence-8B", put_fence, check_put, NULL, 1, 1},
     {"comm-dup", dup_free, check_none, NULL, 0, 1},
 };
 
