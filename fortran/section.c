@@ -55,15 +55,31 @@ int plait_fortran_refuse_section(const char *argument, const char *procedure, en
     return plait_face_raise(false, error, procedure, kind, handle);
 }
 
-void MPI_Sizeof_f08ts(const CFI_cdesc_t *x, int *size, int *ierror)
+int plait_fortran_refuse_promoted(int datatype, const char *procedure, enum plait_kind kind,
+                                  int handle)
+{
+    bool locked = plait_enter();
+    int error = plait_fail(
+        PLAIT_ERR_TYPE,
+        "datatype is %s, but the buffer's numbers are twice as wide; name their datatype, or if "
+        "-fdefault-real-8 widened them, compile with mpifort -fdefault-real-8 -fdefault-double-8",
+        plait_datatype_label(plait_datatype_find(datatype)));
+    return plait_face_raise(locked, error, procedure, kind, handle);
+}
+
+void PMPI_Sizeof_f08ts(const CFI_cdesc_t *x, int *size, int *ierror)
 {
     *size = plait_face_narrow_count((int64_t)x->elem_len);
     if (ierror)
         *ierror = MPI_SUCCESS;
 }
 
+PLAIT_WEAK_ALIAS(MPI_Sizeof_f08ts, PMPI_Sizeof_f08ts);
+
 /* The call is the whole effect: the compiler must assume that the buffer has changed. */
-void mpi_f_sync_reg_(void *buf)
+void pmpi_f_sync_reg_(void *buf)
 {
     (void)buf;
 }
+
+PLAIT_WEAK_ALIAS(mpi_f_sync_reg_, pmpi_f_sync_reg_);

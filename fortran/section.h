@@ -49,7 +49,27 @@ PLAIT_INLINE void plait_fortran_view_release(const struct plait_view *view)
 int plait_fortran_refuse_section(const char *argument, const char *procedure, enum plait_kind kind,
                                  int handle) PLAIT_COLD;
 
-void MPI_Sizeof_f08ts(const CFI_cdesc_t *x, int *size, int *ierror);
-void mpi_f_sync_reg_(void *buf);
+/* Whether a reduction would take the halves of 8-byte reals for numbers, or those of 16-byte ones.
+ * That is how -fdefault-real-8 shows, where the program was not compiled with mpifort. */
+PLAIT_INLINE bool plait_fortran_is_promoted(const CFI_cdesc_t *input, const CFI_cdesc_t *output,
+                                            int datatype)
+{
+    const CFI_type_t type = (input->base_addr == &plait_fortran_in_place_ ? output : input)->type;
+    if (datatype == PLAIT_REAL || datatype == PLAIT_2REAL)
+        return type == CFI_type_double;
+    if (datatype == PLAIT_COMPLEX)
+        return type == CFI_type_double_Complex;
+#ifdef CFI_type_float128
+    return datatype == PLAIT_DOUBLE_PRECISION && type == CFI_type_float128;
+#else
+    return false;
+#endif
+}
+
+int plait_fortran_refuse_promoted(int datatype, const char *procedure, enum plait_kind kind,
+                                  int handle) PLAIT_COLD;
+
+void PMPI_Sizeof_f08ts(const CFI_cdesc_t *x, int *size, int *ierror);
+void pmpi_f_sync_reg_(void *buf);
 
 #endif

@@ -39,39 +39,27 @@ AC_REQUIRE([AC_PROG_FC])
 AS_IF([test "$enable_fortran" != no && test -n "$FC"], [PLAIT_FORTRAN_FEATURES])
 PLAIT_LANGUAGE_RESULT([fortran], [WITH_FORTRAN], [$plait_fortran_found],
     [a Fortran compiler with ISO_Fortran_binding.h: PLAIT_PACKAGE([gfortran], [gcc-gfortran])])
+AM_CONDITIONAL([WITH_FORTRAN_WRAPPERS], [test "$needs_wrappers" = yes])
 AC_SUBST([FORTRAN_BINDING_CPPFLAGS])
+AC_SUBST([WARNING_FCFLAGS])
 AC_SUBST([WRAPPER_FCFLAGS])
 ])
 
+# plait-fortran runs the same probe.
 AC_DEFUN([PLAIT_FORTRAN_FEATURES], [
-AC_LANG_PUSH([Fortran])
-AC_MSG_CHECKING([whether $FC passes descriptors to C])
-AC_COMPILE_IFELSE([[
-      subroutine probe(a) bind(C)
-      type(*), dimension(..) :: a
-      end]], [plait_descriptors=yes], [plait_descriptors=no])
-AC_MSG_RESULT([$plait_descriptors])
-
-# Programs that include mpif.h pass buffers of several types to one procedure.
-AC_MSG_CHECKING([whether $FC takes -fallow-argument-mismatch])
-plait_saved=$FCFLAGS
-FCFLAGS="$FCFLAGS -Werror -fallow-argument-mismatch"
-AC_COMPILE_IFELSE([AC_LANG_PROGRAM()],
-    [WRAPPER_FCFLAGS=-fallow-argument-mismatch; AC_MSG_RESULT([yes])], [AC_MSG_RESULT([no])])
-FCFLAGS=$plait_saved
-AC_LANG_POP([Fortran])
-
-# The header belongs to the Fortran compiler, where a C compiler of another make does not look.
-plait_header=$($FC -print-file-name=include/ISO_Fortran_binding.h 2>/dev/null)
-AS_IF([test -f "$plait_header"],
-    [FORTRAN_BINDING_CPPFLAGS="-idirafter $(dirname "$plait_header")"])
-AC_MSG_CHECKING([for ISO_Fortran_binding.h])
-plait_saved=$CPPFLAGS
-CPPFLAGS="$CPPFLAGS $FORTRAN_BINDING_CPPFLAGS"
-AC_COMPILE_IFELSE([AC_LANG_PROGRAM([[#include <ISO_Fortran_binding.h>]], [[CFI_cdesc_t *d;]])],
-    [AC_MSG_RESULT([yes])], [plait_descriptors=no; AC_MSG_RESULT([no])])
-CPPFLAGS=$plait_saved
-AS_IF([test "$plait_descriptors" = yes], [plait_fortran_found="$FC $FCFLAGS"])
+AC_MSG_NOTICE([probing how $FC passes arrays to C])
+plait_probe=$(cd "$srcdir" && pwd)/fortran/probe
+mkdir -p conftest.dir
+AS_IF([(cd conftest.dir && CC="$CC $CFLAGS" CROSS=$cross_compiling \
+        $SHELL "$plait_probe" $FC $FCFLAGS $LDFLAGS) >&AS_MESSAGE_FD 2>&AS_MESSAGE_LOG_FD], [
+    . conftest.dir/settings
+    FORTRAN_BINDING_CPPFLAGS="-isystem gen/binding"
+    mkdir -p gen/binding
+    cp -pR conftest.dir/binding gen
+    WRAPPER_FCFLAGS=$lenient_flags
+    WARNING_FCFLAGS=$warning_flags
+    plait_fortran_found="$FC $FCFLAGS"])
+rm -rf conftest.dir
 ])
 
 AC_DEFUN([PLAIT_JAVA], [

@@ -9,6 +9,7 @@ API_GENERATOR = \
 	%D%/generate/fortran_entries.py \
 	%D%/generate/fortran_modules.py \
 	%D%/generate/fortran_names.py \
+	%D%/generate/fortran_sizeof.py \
 	%D%/generate/kinds.py \
 	%D%/generate/procedures.py \
 	%D%/generate/text.py

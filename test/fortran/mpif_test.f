@@ -12,6 +12,11 @@
       call MPI_COMM_RANK(MPI_COMM_WORLD, me, ierr)
       call check(.not. MPI_SUBARRAYS_SUPPORTED, 'no descriptors')
       call check(MPI_WTIME() .le. PMPI_WTIME(), 'functions')
+      call MPI_SIZEOF(1d0, got(1), ierr)
+      call MPI_SIZEOF(status, total(1), ierr)
+      call check(got(1) .eq. 8 .and. total(1) .eq. 4, 'MPI_SIZEOF')
+      call MPI_SIZEOF(reshape([(1d0, 2d0)], [1, 1, 1]), got(1), ierr)
+      call check(got(1) .eq. 16, 'MPI_SIZEOF of rank 3')
       mine(1) = me + 1
       call MPI_ISEND(mine, 1, MPI_INTEGER, 1 - me, 3, MPI_COMM_WORLD,
      &     requests(1), ierr)

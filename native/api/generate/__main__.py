@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from . import c_face, fortran_entries, fortran_modules
+from . import c_face, fortran_entries, fortran_modules, fortran_sizeof
 from .constants import engine_header, read_constants
 from .fortran_names import F08, MPI
 from .procedures import Procedure, read_procedures
@@ -33,10 +33,14 @@ def outputs() -> Iterator[tuple[str, str]]:
             yield f"fortran/{part}.c", fortran_entries.entry_points(members)
     yield "fortran/adapters.h", c_face.adapter_header(procedures, "fortran", "fortran/arguments.h")
     yield "fortran/base.f90", fortran_modules.base_module(constants)
-    yield "fortran/mpi.f90", fortran_modules.mpi_module(constants, procedures)
-    yield "fortran/mpi_f08.f90", fortran_modules.f08_module(constants, procedures)
+    yield "fortran/mpi_specifics.f90", fortran_modules.mpi_specifics(procedures)
+    yield "fortran/mpi_f08_specifics.f90", fortran_modules.f08_specifics(procedures)
+    for name, values in ("modules", constants), ("real8", fortran_modules.with_real8(constants)):
+        yield f"fortran/{name}.f90", fortran_modules.public_modules(values, procedures)
+    yield "fortran/sizeof.c", fortran_sizeof.definitions()
     yield "fortran/mpi_wrappers.f90", fortran_modules.wrappers(procedures, MPI)
     yield "fortran/mpi_f08_wrappers.f90", fortran_modules.wrappers(procedures, F08)
+    yield "fortran/unwrapped.c", fortran_entries.unwrapped(procedures)
     yield "include/mpif.h", fortran_modules.include_file(constants, procedures)
 
 

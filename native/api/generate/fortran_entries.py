@@ -9,6 +9,7 @@ from .engine_call import EngineCall, object_kind, raised_on
 from .fortran_names import CHOICES, F08, MPI, MPIF
 from .kinds import ADDRESS, COUNT, KINDS, OFFSET, Role
 from .procedures import Parameter, Procedure
+from .text import NOTICE
 
 C_OF_FORTRAN = {ADDRESS: "MPI_Aint", COUNT: "MPI_Count", OFFSET: "MPI_Offset",
                 "type(c_ptr)": "void *"}
@@ -187,6 +188,10 @@ class Entry:
             if p.kind == "memory" and self.described:
                 branches.append((f"plait_fortran_is_section({p.name})",
                                  f'code = plait_fortran_refuse_section("{p.name}", {where});'))
+        if self.described and "op" in arguments and procedure.chapter == "coll":
+            branches.append((f"plait_fortran_is_promoted({', '.join(buffers(procedure))}, "
+                             "*datatype)",
+                             f"code = plait_fortran_refuse_promoted(*datatype, {where});"))
         if self.described and buffers(procedure):
             passed = [name if name in buffers(procedure) else argument
                       for name, argument in arguments.items()]
@@ -224,11 +229,18 @@ class Entry:
         return f"{head};\n" + block(head, statements)
 
 
+def twin(symbol: str) -> str:
+    return ("P" if symbol[0].isupper() else "p") + symbol
+
+
+def aliases(symbols: list[str]) -> str:
+    """Gives the first symbol's profiling twin each of the other names."""
+    return "".join(f"PLAIT_WEAK_ALIAS({symbol}, {twin(symbols[0])});\n"
+                   for symbol in [*symbols, *map(twin, symbols[1:])])
+
+
 def exported(entry: Entry, symbols: list[str]) -> str:
-    """Defines the entry once, under each of the symbols and its profiling twin."""
-    twins = [("P" if symbol[0].isupper() else "p") + symbol for symbol in symbols]
-    return entry.definition(twins[0]) + "".join(
-        f"PLAIT_WEAK_ALIAS({symbol}, {twins[0]});\n" for symbol in symbols + twins[1:])
+    return entry.definition(twin(symbols[0])) + aliases(symbols)
 
 
 def definitions(procedure: Procedure) -> Iterator[str]:
@@ -254,9 +266,37 @@ def definitions(procedure: Procedure) -> Iterator[str]:
             yield exported(Entry(procedure, interface, False), [external(interface)])
     else:
         # A handle or status of mpi_f08 is laid out as the integers of the older interfaces are.
-        yield exported(Entry(procedure, F08, False), sorted(set(map(external, interfaces))))
+        symbols = sorted(set(map(external, interfaces)))
+        if MPIF in interfaces and any(p.kind == "pointer" for p in procedure.parameters):
+            symbols.append(external(MPIF) + "cptr_")
+        yield exported(Entry(procedure, F08, False), symbols)
 
 
 def entry_points(procedures: list[Procedure]) -> str:
     return "\n".join([preamble("fortran/adapters.h", procedures)]
                      + [text for procedure in procedures for text in definitions(procedure)])
+
+
+def unwrapped(procedures: list[Procedure]) -> str:
+    """The wrappers in C, for a compiler that gives every procedure the standard's descriptors."""
+    texts = [f'/* {NOTICE} */\n#include "api/face.h"\n']
+    for procedure in procedures:
+        symbols = [f"mpi_{names.specific_name(procedure, i).lower()}_" for i in (F08, MPI)
+                   if names.is_in(procedure, i) and names.is_wrapped(procedure)]
+        if not symbols:
+            continue
+        parameters = names.parameters(procedure)
+        passed = [p.name for p in parameters] + ["ierror"]
+        declared = [f"void *{name}" for name in passed]
+        types = ["void *"] * len(passed)
+        for p in parameters:
+            if p.role is Role.STRING:
+                declared.append(f"size_t {p.name}_length")
+            if p.role in (Role.STRING, Role.BUFFER):
+                passed.append(f"{p.name}_length" if p.role is Role.STRING else "0")
+                types.append("size_t")
+        entry = names.descriptor_entry(procedure)
+        head = call(f"void p{symbols[0]}", declared)
+        texts.append(call(f"void {entry}", types, ";") + f"\n{head};\n"
+                     + block(head, [call(entry, passed, ";")]) + aliases(symbols))
+    return "\n".join(texts)

@@ -2,9 +2,11 @@
 
 import textwrap
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from string import Template
 
 from . import fortran_names as names
+from . import fortran_sizeof
 from .constants import HANDLE_TYPES, Constant
 from .fortran_names import CHOICES, F08, MPI, MPIF
 from .kinds import CHOICE, INTEGER, KINDS, Role
@@ -13,6 +15,8 @@ from .text import NOTICE, TABLES
 
 TEMPLATES = TABLES.parent.parent / "fortran"
 PREFIXES = ("MPI_", "PMPI_")
+PROMOTED = {"MPI_REAL": "MPI_DOUBLE_PRECISION", "MPI_COMPLEX": "MPI_DOUBLE_COMPLEX",
+            "MPI_2REAL": "MPI_2DOUBLE_PRECISION"}
 LENGTHS = {Role.STRING: "len({}, c_size_t)", Role.BUFFER: "plait_fortran_element_size({})"}
 OLDER_TYPES = {"callback": "external", "status": INTEGER, "pointer": "type(*)", "detached": CHOICE}
 
@@ -145,40 +149,57 @@ def base_module(constants: list[Constant]) -> str:
         comparisons=indented([*comparisons("equal", "=="), *comparisons("unequal", "/=")]))
 
 
-def mpi_module(constants: list[Constant], procedures: list[Procedure]) -> str:
-    members = [(prefix, p) for p in procedures if names.is_in(p, MPI) for prefix in PREFIXES]
-    return fill(
-        "mpi.f90.in",
-        interfaces=indented(indented(line for prefix, p in members
-                                     for line in subprogram(p, MPI, prefix, "import"))),
-        renames=[f"  use plait_mpi_specifics, {prefix}{p.name} => "
-                 f"{prefix}{names.specific_name(p, MPI)}"
-                 for prefix, p in members if names.has_choice(p)],
-        handles=[f"  integer, parameter :: {c.name} = {c.value}"
-                 for c in handle_constants(constants)])
+def with_real8(constants: list[Constant]) -> list[Constant]:
+    """The constants of a program whose default REAL has 8 bytes."""
+    values = {c.name: c.value for c in constants}
+    return [replace(c, value=values[PROMOTED.get(c.name, c.name)]) for c in constants]
 
 
-def f08_module(constants: list[Constant], procedures: list[Procedure]) -> str:
+def members(procedures: list[Procedure], interface: str) -> list[tuple[str, Procedure]]:
+    return [(prefix, p) for p in procedures if names.is_in(p, interface) for prefix in PREFIXES]
+
+
+def mpi_specifics(procedures: list[Procedure]) -> str:
+    return fill("mpi_specifics.f90.in",
+                interfaces=indented(indented(line for prefix, p in members(procedures, MPI)
+                                             for line in subprogram(p, MPI, prefix, "import"))))
+
+
+def f08_specifics(procedures: list[Procedure]) -> str:
     generics: dict[str, list[str]] = {}
-    for procedure in procedures:
-        for prefix in PREFIXES if names.is_in(procedure, F08) else ():
-            generics.setdefault(prefix + names.generic_name(procedure), []).extend(
-                subprogram(procedure, F08, prefix, "import"))
+    for prefix, procedure in members(procedures, F08):
+        generics.setdefault(prefix + names.generic_name(procedure), []).extend(
+            subprogram(procedure, F08, prefix, "import"))
     return fill(
-        "mpi_f08.f90.in",
+        "mpi_f08_specifics.f90.in",
         interfaces=indented(line for name, lines in generics.items()
-                            for line in (f"interface {name}", *indented(lines), "end interface")),
-        handles=[f"  type({c.type}), parameter :: {c.name} = {c.type}({c.value})"
-                 for c in handle_constants(constants)])
+                            for line in (f"interface {name}", *indented(lines), "end interface")))
+
+
+def public_modules(constants: list[Constant], procedures: list[Procedure]) -> str:
+    """The modules that programs use. Only they have the handles, which depend on REAL's size."""
+    handles = handle_constants(constants)
+    older = fill(
+        "mpi.f90.in",
+        renames=[f"  use plait_mpi_specifics, {prefix}{p.name} => &\n"
+                 f"      {prefix}{names.specific_name(p, MPI)}"
+                 for prefix, p in members(procedures, MPI) if names.has_choice(p)],
+        handles=[f"  integer, parameter :: {c.name} = {c.value}" for c in handles])
+    return older + fill(
+        "mpi_f08.f90.in",
+        handles=[f"  type({c.type}), parameter :: {c.name} = {c.type}({c.value})" for c in handles])
 
 
 def include_file(constants: list[Constant], procedures: list[Procedure]) -> str:
-    values = [*integer_constants(constants),
-              *((c.name, c.value) for c in handle_constants(constants))]
+    values: list[tuple[str, object]] = [*integer_constants(constants)]
+    for c, promoted in zip(handle_constants(constants), handle_constants(with_real8(constants))):
+        step = promoted.value - c.value
+        values.append((c.name, f"{c.value} {step:+} * PLAIT_REAL_IS_8" if step else c.value))
     return fill(
         "mpif.h.in",
         constants=[f"      integer {name}\n      parameter ({name} = {value})"
                    for name, value in values],
+        sizeof=fortran_sizeof.interface_bodies(),
         functions=[f"      {KINDS[p.result].fortran} {prefix}{p.name}\n"
                    f"      external {prefix}{p.name}"
                    for p in procedures if p.result and names.is_in(p, MPIF) for prefix in PREFIXES])
