@@ -14,7 +14,7 @@
 #include "rma/channel.h"
 #include "rma/serve.h"
 
-enum { SHORTEST_PAUSE_NS = 250000, LONGEST_PAUSE_NS = 8000000 };
+enum { SHORTEST_PAUSE_NS = 250000, LOCKING_PAUSE_NS = 1000000, LONGEST_PAUSE_NS = 8000000 };
 
 struct agent {
     pthread_t thread;
@@ -43,20 +43,25 @@ static bool look_in(const struct agent *agent)
 static void *run(void *state)
 {
     struct agent *agent = state;
-    unsigned lock_requests = 0;
     for (long pause = LONGEST_PAUSE_NS;;) {
+        unsigned activity = plait_rma_activity, lock_requests = plait_rma_lock_requests;
         syscall(SYS_futex, &agent->dismissed, FUTEX_WAIT_PRIVATE, 0,
                 &(struct timespec){.tv_nsec = pause}, NULL, 0);
         if (agent->dismissed)
             return NULL;
-        plait_lock_acquire();
-        if (look_in(agent))
+        /* While the program's threads serve the windows, even asking for the lock would slow them. */
+        bool was_needed = false;
+        if (plait_rma_activity == activity) {
+            plait_lock_acquire();
+            was_needed = look_in(agent);
+            plait_lock_release();
+        }
+        if (was_needed)
             pause = SHORTEST_PAUSE_NS;
-        else if (pause < LONGEST_PAUSE_NS / 8 ||
-                 (pause < LONGEST_PAUSE_NS && lock_requests == plait_rma_lock_requests))
+        else if (plait_rma_lock_requests != lock_requests)
+            pause = LOCKING_PAUSE_NS;
+        else if (pause < LONGEST_PAUSE_NS)
             pause *= 2;
-        lock_requests = plait_rma_lock_requests;
-        plait_lock_release();
     }
 }
 

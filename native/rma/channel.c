@@ -9,7 +9,7 @@
 /* Data are cut into about this many fragments, so that both sides can be copying. */
 enum { FRAGMENTS = 8, LEAST_CUT = 4096 };
 
-unsigned plait_rma_activity;
+atomic_uint plait_rma_activity;
 
 static void *allocate(size_t size)
 {
@@ -99,7 +99,7 @@ static bool send_fragments(const struct plait_rma_channel *channel, struct plait
             peer->transport->commit(peer->endpoint, PLAIT_RMA_MESSAGE_ID, header, size);
         }
         parcel->moved += piece;
-        plait_rma_activity++;
+        plait_rma_note(&plait_rma_activity);
     } while (parcel->moved < parcel->bytes);
     return true;
 }

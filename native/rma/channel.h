@@ -99,8 +99,15 @@ struct plait_rma_channel {
     bool holds_lock;
 };
 
-/* Counts fragments sent late and messages handled, so that the agent sees whether it is of use. */
-extern PLAIT_PRIVATE unsigned plait_rma_activity;
+/* Counts fragments sent and messages handled. It is written under the engine's lock, and the agent
+ * reads it without, to see whether it is needed. */
+extern PLAIT_PRIVATE atomic_uint plait_rma_activity;
+
+PLAIT_INLINE void plait_rma_note(atomic_uint *counter)
+{
+    atomic_store_explicit(counter, atomic_load_explicit(counter, memory_order_relaxed) + 1,
+                          memory_order_relaxed);
+}
 
 int plait_rma_channel_open(struct plait_win *win, int rank);
 void plait_rma_channel_close(struct plait_rma_channel *channel);

@@ -8,7 +8,7 @@
 #include "rma/channel.h"
 #include "rma/update.h"
 
-unsigned plait_rma_lock_requests;
+atomic_uint plait_rma_lock_requests;
 
 /* ---- Data ---- */
 
@@ -144,7 +144,7 @@ void plait_rma_serve_lock_queue(struct plait_win *win)
 static void lock(struct plait_rma_channel *channel, bool exclusive)
 {
     struct plait_rma_control *control = plait_win_self(channel->win)->control;
-    plait_rma_lock_requests++;
+    plait_rma_note(&plait_rma_lock_requests);
     channel->ticket = plait_rma_ticket_take(control, exclusive);
     plait_list_append(&channel->win->lock_queue, &channel->queue_link);
     atomic_store(&control->has_queue, true);
@@ -174,7 +174,7 @@ static bool on_message(struct plait_peer *peer, struct plait_key header, const v
     struct plait_win *win = plait_object_find((int64_t)(header.high >> 32), PLAIT_KIND_WIN);
     if (plait_unlikely(!win || peer->error))
         return false;
-    plait_rma_activity++;
+    plait_rma_note(&plait_rma_activity);
     unsigned kind = header.high & ((1U << PLAIT_RMA_KIND_BITS) - 1);
     if (plait_unlikely(kind == PLAIT_RMA_RELEASED)) {
         if (!plait_list_is_empty(&win->lock_queue))

@@ -5,7 +5,7 @@
 #include "rma/window.h"
 
 /* Counts requests for a lock: where one has come, more are likely to. */
-extern PLAIT_PRIVATE unsigned plait_rma_lock_requests;
+extern PLAIT_PRIVATE atomic_uint plait_rma_lock_requests;
 
 /* Starts to take messages. It may be called again. */
 void plait_rma_serve_start(void);
