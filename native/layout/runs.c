@@ -2,9 +2,8 @@
 
 #include <string.h>
 
-#include "base/copy.h"
-
 #include "base/compiler.h"
+#include "base/copy.h"
 
 enum {
     FAR_STRIDE = 128, /* from here on, the processor's own prefetching falls behind */
@@ -13,6 +12,7 @@ enum {
     PACK_AHEAD = 24, /* runs */
     UNPACK_AHEAD = 16,
     LONGEST_INLINE_RUN = 256,
+    LONGEST_PREFETCHED_RUN = 4096,
 };
 
 /* How a run is copied. With a `width`, both are constants, so a copy is a few moves. */
@@ -69,6 +69,48 @@ PLAIT_INLINE void copy_runs(const struct plait_runs *runs, bool unpack, enum met
     }
 }
 
+/* Copies a run while fetching the next. The processor's own prefetching needs much of a run of
+ * this length to find it, and the stream's lines are mostly in another core's cache. */
+PLAIT_INLINE void copy_run_and_prefetch(char *memory, uintptr_t next, char *stream, size_t length,
+                                        bool unpack)
+{
+    char *to = unpack ? memory : stream;
+    const char *from = unpack ? stream : memory;
+    const uintptr_t next_to = unpack ? next : (uintptr_t)stream + length;
+    const uintptr_t next_from = unpack ? (uintptr_t)stream + length : next;
+    const size_t last = length - PLAIT_CACHE_LINE;
+    for (size_t done = 0; done < last; done += PLAIT_CACHE_LINE) {
+        __builtin_prefetch((char *)(next_from + done));
+        plait_prefetch_for_write((char *)(next_to + done));
+        memcpy(to + done, from + done, PLAIT_CACHE_LINE);
+    }
+    __builtin_prefetch((char *)(next_from + last));
+    plait_prefetch_for_write((char *)(next_to + last));
+    memcpy(to + last, from + last, PLAIT_CACHE_LINE);
+}
+
+PLAIT_INLINE bool is_worth_prefetching(const struct plait_runs *runs)
+{
+    return runs->length > LONGEST_INLINE_RUN && runs->length <= LONGEST_PREFETCHED_RUN &&
+           !runs->offsets;
+}
+
+PLAIT_INLINE void copy_long_rows(const struct plait_runs *runs, int64_t rows, int64_t row_stride,
+                                 bool unpack)
+{
+    char *stream = runs->stream;
+    uintptr_t row = runs->at;
+    for (; rows > 0; rows--) {
+        uintptr_t at = row;
+        row += (uintptr_t)row_stride;
+        for (int64_t left = runs->count; left > 0; left--, stream += runs->stream_stride) {
+            uintptr_t next = left > 1 ? at + (uintptr_t)runs->stride : row;
+            copy_run_and_prefetch((char *)at, next, stream, (size_t)runs->length, unpack);
+            at = next;
+        }
+    }
+}
+
 PLAIT_INLINE void copy_by_length(const struct plait_runs *runs, bool unpack)
 {
     int64_t length = runs->length;
@@ -78,6 +120,8 @@ PLAIT_INLINE void copy_by_length(const struct plait_runs *runs, bool unpack)
         copy_runs(runs, unpack, EXACT, 4);
     else if (length == 16)
         copy_runs(runs, unpack, EXACT, 16);
+    else if (is_worth_prefetching(runs))
+        copy_long_rows(runs, 1, runs->count * runs->stride, unpack);
     else if (length > LONGEST_INLINE_RUN)
         copy_runs(runs, unpack, CALL, 0);
     else if (length > 64)
@@ -104,4 +148,31 @@ void plait_runs_pack(const struct plait_runs *runs)
 void plait_runs_unpack(const struct plait_runs *runs)
 {
     copy_by_length(runs, true);
+}
+
+PLAIT_INLINE void copy_rows(const struct plait_runs *runs, int64_t rows, int64_t row_stride,
+                            bool unpack)
+{
+    if (is_worth_prefetching(runs)) {
+        copy_long_rows(runs, rows, row_stride, unpack);
+        return;
+    }
+    struct plait_runs row = *runs;
+    for (; rows > 0; rows--) {
+        if (row.length == 8)
+            copy_runs(&row, unpack, EXACT, 8);
+        else
+            plait_runs_copy(&row, unpack);
+        row.at += (uintptr_t)row_stride;
+        row.stream += row.count * row.length;
+    }
+}
+
+void plait_runs_copy_rows(const struct plait_runs *runs, int64_t rows, int64_t row_stride,
+                          bool unpack)
+{
+    if (unpack)
+        copy_rows(runs, rows, row_stride, true);
+    else
+        copy_rows(runs, rows, row_stride, false);
 }

@@ -23,6 +23,10 @@ static inline uintptr_t plait_runs_address(const struct plait_runs *runs, int64_
 void plait_runs_pack(const struct plait_runs *runs);
 void plait_runs_unpack(const struct plait_runs *runs);
 
+/* Strided runs, `rows` times over at `row_stride`: the face of a grid. The stream has no gaps. */
+void plait_runs_copy_rows(const struct plait_runs *runs, int64_t rows, int64_t row_stride,
+                          bool unpack);
+
 static inline void plait_runs_copy(const struct plait_runs *runs, bool unpack)
 {
     if (unpack)

@@ -111,7 +111,13 @@ static PLAIT_NOINLINE void transfer_section(const struct plait_view *view,
     struct plait_section_walk walk;
     plait_section_start_walk(&walk, plait_container_of(view->memory, struct plait_section, memory),
                              unpack);
-    walk_view(&walk.walk, view, (uintptr_t)view->base, piece);
+    if (view->type->dense)
+        plait_walk_shape(&(struct plait_walk){.unpack = unpack}, &walk.shape,
+                         (uintptr_t)view->memory->address,
+                         &(struct plait_piece){(intptr_t)view->base + piece->offset, piece->bytes,
+                                               piece->stream});
+    else
+        walk_view(&walk.walk, view, (uintptr_t)view->base, piece);
 }
 
 static void transfer(const struct plait_view *view, const struct plait_piece *piece, bool unpack)

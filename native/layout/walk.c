@@ -8,6 +8,7 @@
 /* Items with few runs are copied a batch at a time: the first run of each, then the second, and so
  * on. Each pass is one kernel call, and the batch stays in the first-level cache between them. */
 enum { SMALL_ITEM_RUNS = 32, SMALL_ITEM_BYTES = 512, FEWEST_IN_BATCH = 4, MOST_IN_BATCH = 64 };
+enum { FEWEST_IN_ROW = 8 };
 
 PLAIT_INLINE int64_t least(int64_t a, int64_t b)
 {
@@ -88,6 +89,14 @@ PLAIT_INLINE struct plait_runs select_items(const struct plait_node *node, uintp
                                .stream_stride = node->item.size};
 }
 
+/* Whether the shape is strided runs, and enough of them to be copied in the stream's order. */
+PLAIT_INLINE bool is_row(const struct plait_shape *shape)
+{
+    const struct plait_node *node = shape->node;
+    return node->kind == PLAIT_NODE_STRIDED && !node->item.node &&
+           (node->count >= FEWEST_IN_ROW || shape->size > SMALL_ITEM_BYTES);
+}
+
 static void copy_whole_items(const struct plait_walk *walk, const struct plait_node *node,
                              uintptr_t at, int64_t first, int64_t count, char *stream)
 {
@@ -97,6 +106,10 @@ static void copy_whole_items(const struct plait_walk *walk, const struct plait_n
         copy_runs(walk, &items);
     } else if (item->node->record.count && !node->offsets && !walk->divert) {
         plait_record_copy(&item->node->record, &items, walk->unpack);
+    } else if (is_row(item) && !node->offsets && !walk->divert) {
+        struct plait_runs row = select_items(item->node, items.at + (uintptr_t)item->offset, 0,
+                                             item->node->count, stream);
+        plait_runs_copy_rows(&row, count, node->stride, walk->unpack);
     } else if (count >= FEWEST_IN_BATCH && item->node->runs <= SMALL_ITEM_RUNS &&
                item->size <= SMALL_ITEM_BYTES) {
         for (int64_t done = 0; done < count; done += MOST_IN_BATCH) {
