@@ -76,7 +76,7 @@ struct plait_schedule *plait_schedule_begin(struct plait_comm *comm, struct plai
     schedule->comm = comm;
     schedule->op = op;
     schedule->form = form;
-    schedule->at_once = form == PLAIT_FORM_BLOCKING;
+    schedule->at_once = form == PLAIT_FORM_BLOCKING && !comm->is_broken;
     schedule->tag = (int)(comm->collective_count++ & INT32_MAX);
     schedule->channel = PLAIT_CHANNEL_COLL;
     return schedule;

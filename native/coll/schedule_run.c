@@ -3,6 +3,7 @@
 
 #include "base/lock.h"
 #include "coll/schedule_state.h"
+#include "p2p/guest.h"
 #include "p2p/start.h"
 
 static PLAIT_COLD int tell_fault(const struct plait_schedule *schedule)
@@ -20,7 +21,7 @@ static PLAIT_COLD void keep_fault_of(struct plait_schedule *schedule,
                                      const struct plait_transfer *transfer)
 {
     int error = plait_transfer_describe(transfer);
-    if (error != PLAIT_ERR_TRUNCATE)
+    if (error != PLAIT_ERR_TRUNCATE && error != PLAIT_ERR_PROC_ABORTED)
         lose_peer();
     plait_schedule_keep_fault(schedule, error);
 }
@@ -59,9 +60,11 @@ PLAIT_INLINE void start_send(struct plait_schedule *schedule, struct step *step)
     struct plait_key envelope = plait_envelope_from(comm, step->channel, schedule->tag);
     struct plait_peer *peer =
         plait_peer_of(plait_schedule_group_for(comm, step->channel), step->rank);
-    if (plait_unlikely(!peer))
+    if (plait_unlikely(!peer) && plait_error_last_class() != PLAIT_ERR_PROC_ABORTED)
         lose_peer();
-    if (!plait_transfer_send_at_once(peer, envelope, &step->transfer.view))
+    if (plait_unlikely(!peer))
+        plait_schedule_keep_fault(schedule, PLAIT_ERR_PROC_ABORTED);
+    else if (!plait_transfer_send_at_once(peer, envelope, &step->transfer.view))
         plait_transfer_send(ready_transfer(schedule, step), peer, envelope);
 }
 
@@ -114,10 +117,26 @@ static PLAIT_NOINLINE void end_round(struct plait_schedule *schedule)
     schedule->round_start = schedule->next;
 }
 
+/* Once a process of another job is lost, nothing more is sent, since it could be wrong. The other
+ * members find the communicator broken, and do not wait for it. */
+static PLAIT_NOINLINE bool is_cut_short(struct plait_schedule *schedule)
+{
+    if (schedule->comm->is_broken && schedule->next < schedule->count)
+        plait_schedule_keep_fault(schedule, plait_guests_describe_loss(schedule->comm));
+    else if (schedule->error != PLAIT_ERR_PROC_ABORTED)
+        return false;
+    for (; schedule->next < schedule->count; schedule->next++)
+        if (schedule->steps[schedule->next].action == CALL)
+            run_local(schedule, &schedule->steps[schedule->next]);
+    return true;
+}
+
 /* Goes on from a fence, as far as it can. Says whether the schedule has ended. */
 PLAIT_INLINE bool advance(struct plait_schedule *schedule)
 {
     do {
+        if (plait_unlikely(schedule->comm->spans_jobs) && is_cut_short(schedule))
+            return true;
         if (plait_unlikely(schedule->has_late_reductions))
             end_round(schedule);
         if (schedule->next == schedule->count)

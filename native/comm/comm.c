@@ -21,6 +21,8 @@ enum { ASSERTION_COUNT = plait_countof(assertion_keys) };
 
 static struct plait_comm world, self;
 
+const struct plait_comm_host *plait_comm_host;
+
 /* The ranks of a job take turns along one run of numbers, which starts at the job's random id. */
 uint64_t plait_comm_mint_context(void)
 {
@@ -64,6 +66,8 @@ static void tear_down(struct plait_comm *comm)
 static void destroy_comm(struct plait_object *object)
 {
     struct plait_comm *comm = plait_container_of(object, struct plait_comm, object);
+    if (comm->spans_jobs)
+        plait_comm_host->release(comm);
     tear_down(comm);
     free(comm);
 }
@@ -80,6 +84,14 @@ int plait_comm_make(const struct plait_comm *parent, struct plait_group *group,
         return error;
     }
     set_up(comm, group, remote, context, parent->errhandler);
+    if (plait_group_has_guests(group) || (remote && plait_group_has_guests(remote))) {
+        error = plait_comm_host->hold(comm);
+        if (error) {
+            plait_object_release(&comm->object);
+            return error;
+        }
+        comm->spans_jobs = true;
+    }
     plait_object_give(&comm->object);
     *out = comm;
     return PLAIT_OK;

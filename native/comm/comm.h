@@ -17,6 +17,7 @@ enum plait_channel {
     PLAIT_CHANNEL_COLL_LOCAL, /* within one side of an intercommunicator */
     PLAIT_CHANNEL_GROUP,      /* MPI_Comm_create_group */
     PLAIT_CHANNEL_LEADERS,    /* MPI_Intercomm_create */
+    PLAIT_CHANNEL_PARTING,    /* MPI_Comm_disconnect */
     PLAIT_CHANNEL_COUNT = 8,
 };
 
@@ -32,6 +33,8 @@ struct plait_comm {
     int peer_count;            /* the size of `peers` */
     uint32_t collective_count; /* started so far; it tags the next one */
     bool is_inter;
+    bool spans_jobs;    /* some member is of another job */
+    bool is_broken;     /* and such a member has died */
     uint8_t assertions; /* the program's hints, a bit each */
     struct plait_group *group;
     struct plait_group *peers; /* whom ranks name: `group`, or the remote group */
@@ -41,6 +44,14 @@ struct plait_comm {
     struct plait_topology *topology;
     char name[PLAIT_MAX_OBJECT_NAME];
 };
+
+/* Whoever keeps the links to other jobs. It hears of each communicator that spans jobs. */
+struct plait_comm_host {
+    int (*hold)(struct plait_comm *comm);
+    void (*release)(struct plait_comm *comm);
+};
+
+extern const struct plait_comm_host *plait_comm_host;
 
 /* For messages: the communicator's name, or "the communicator" if it has none. */
 const char *plait_comm_label(const struct plait_comm *comm);

@@ -34,6 +34,15 @@ int plait_group_rank_of(const struct plait_group *group, struct plait_name name)
     return (int)rank;
 }
 
+bool plait_group_has_guests(const struct plait_group *group)
+{
+    uint64_t job = plait_client_job()->self.name.job;
+    for (int rank = 0; rank < group->size && (group->names || rank == 0); rank++)
+        if (plait_group_name(group, rank).job != job)
+            return true;
+    return false;
+}
+
 static void destroy_group(struct plait_object *object)
 {
     struct plait_group *group = plait_container_of(object, struct plait_group, object);

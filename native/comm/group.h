@@ -55,6 +55,9 @@ int plait_group_free(struct plait_group **group);
 /* The rank of a process in the group, or PLAIT_UNDEFINED. It takes constant time. */
 int plait_group_rank_of(const struct plait_group *group, struct plait_name name);
 
+/* Whether some member is of another job than this process. */
+bool plait_group_has_guests(const struct plait_group *group);
+
 /* These give a reference that is not yet a handle. Members must be distinct, and ranks valid. */
 int plait_group_from_stride(struct plait_name first, int64_t stride, int size,
                             struct plait_group **out);

@@ -6,6 +6,8 @@ libplait_so_0_SOURCES += \
 	native/construct/dist_graph.c \
 	native/construct/dup.c \
 	native/construct/intercomm.c \
+	native/construct/introduce.c \
+	native/construct/introduce.h \
 	native/construct/split.c \
 	native/construct/topology.c \
 	native/construct/topology.h

@@ -42,10 +42,18 @@ static int spread_context(struct plait_comm *comm, const struct plait_group *gro
     if (rank > 0)
         error = plait_p2p_recv_on(PLAIT_CHANNEL_GROUP, &view,
                                   rank_in_comm(comm, group, (int)(rank - span)), tag, comm);
-    while (!error && (span /= 2) > 0)
-        if (rank + span < group->size)
-            error = plait_p2p_send_on(PLAIT_CHANNEL_GROUP, &view,
+    /* A member of another job may have died. Those below it get 0, which is never minted. */
+    if (error)
+        *context = 0;
+    else if (!*context)
+        error = plait_fail(PLAIT_ERR_PROC_ABORTED, "a member of group has ended");
+    while ((span /= 2) > 0) {
+        if (rank + span >= group->size)
+            continue;
+        int fault = plait_p2p_send_on(PLAIT_CHANNEL_GROUP, &view,
                                       rank_in_comm(comm, group, (int)(rank + span)), tag, comm);
+        error = fault ? fault : error;
+    }
     return error;
 }
 

@@ -6,6 +6,7 @@
 #include "base/param.h"
 #include "coll/coll.h"
 #include "comm/attribute.h"
+#include "dynamic/connect.h"
 #include "p2p/p2p.h"
 #include "rma/rma.h"
 #include "runtime/client/client.h"
@@ -54,6 +55,7 @@ void plait_engine_stop(void)
     if (--start_count > 0)
         return;
     plait_rma_stop();
+    plait_ports_stop();
     plait_schedule_stop();
     plait_p2p_stop();
     plait_client_finish();

@@ -4,6 +4,7 @@ libplait_so_0_SOURCES += \
 	%D%/complete.c %D%/complete.h \
 	%D%/failure.c %D%/failure.h \
 	%D%/generalized.c %D%/generalized.h \
+	%D%/guest.c %D%/guest.h \
 	%D%/incoming.c \
 	%D%/lifecycle.c \
 	%D%/loan.c %D%/loan.h \
@@ -19,5 +20,6 @@ libplait_so_0_SOURCES += \
 	%D%/send.c \
 	%D%/sendrecv.c \
 	%D%/service.h \
+	%D%/settle.c %D%/settle.h \
 	%D%/start.h \
 	%D%/transfer.h

@@ -1,6 +1,7 @@
 /* The receiver's half of the protocol. */
 #include "base/clock.h"
 #include "base/copy.h"
+#include "p2p/failure.h"
 #include "p2p/match.h"
 
 int64_t plait_credit_batch;
@@ -178,7 +179,7 @@ bool plait_on_more(struct plait_peer *peer, struct plait_key header, const void 
         return take_piece(peer->filling_transfer, payload, size);
     struct plait_message *message = peer->filling_message;
     if (!message)
-        return false; /* the peer has failed */
+        return false; /* the peer has failed, or the message was dropped */
     plait_copy(message->data + message->arrived, payload, size);
     message->arrived += (int64_t)size;
     if (message->arrived == message->offer.bytes)
@@ -253,12 +254,10 @@ void plait_transfer_recv_message(struct plait_transfer *transfer, struct plait_m
 /* Most jobs never get here: the launcher ends them when a rank fails. */
 static PLAIT_COLD bool fail_if_source_has(struct plait_transfer *transfer)
 {
-    int source = plait_envelope_source(transfer->entry.key);
-    struct plait_peer *peer = source < 0 ? NULL : plait_peer_of(transfer->group, source);
-    if (!peer || !peer->error)
-        return false;
-    plait_transfer_fail(transfer, peer);
-    return true;
+    struct plait_peer *peer = plait_failure_find_for(transfer);
+    if (peer)
+        plait_transfer_fail(transfer, peer);
+    return peer;
 }
 
 void plait_transfer_recv(struct plait_transfer *transfer, struct plait_group *group,
@@ -272,7 +271,7 @@ void plait_transfer_recv(struct plait_transfer *transfer, struct plait_group *gr
     }
     transfer->entry.key = wanted;
     transfer->group = group;
-    if (plait_unlikely(plait_matching.some_peer_failed) && fail_if_source_has(transfer))
+    if (plait_unlikely(plait_failed_peers) && fail_if_source_has(transfer))
         return;
     plait_match_post(transfer, plait_view_is_plain(&transfer->view) && !transfer->reduction);
 }

@@ -5,6 +5,7 @@
 #include "comm/heap.h"
 #include "p2p/bsend.h"
 #include "p2p/failure.h"
+#include "p2p/guest.h"
 #include "p2p/match.h"
 #include "p2p/request.h"
 #include "runtime/client/client.h"
@@ -34,6 +35,7 @@ int plait_p2p_start(void)
         .credit = window_for(job->size),
         .push = plait_protocol_push,
         .fail = plait_peer_fail,
+        .part = plait_peer_part,
         .landing = plait_protocol_landing,
     };
     plait_credit_batch = protocol.credit / 4;
@@ -46,6 +48,8 @@ int plait_p2p_start(void)
         error = plait_requests_start();
     if (!error)
         error = plait_peers_start(&protocol);
+    if (!error)
+        error = plait_guests_start();
     if (error)
         plait_p2p_stop();
     return error;
@@ -54,13 +58,16 @@ int plait_p2p_start(void)
 static void note_unsent(struct plait_peer *peer, void *state)
 {
     *(bool *)state |= !plait_list_is_empty(&peer->sends) || !plait_list_is_empty(&peer->streams);
+    /* No barrier keeps this rank alive for a guest. */
+    if (plait_peer_is_guest(peer->name))
+        *(bool *)state |=
+            !plait_list_is_empty(&peer->waiting) || !plait_list_is_empty(&peer->notes);
 }
 
 static bool has_unsent(void)
 {
     bool unsent = false;
-    if (!plait_list_is_empty(&plait_progress.tasks))
-        plait_peers_each(note_unsent, &unsent);
+    plait_peers_each(note_unsent, &unsent);
     return unsent;
 }
 
@@ -81,6 +88,7 @@ void plait_p2p_stop(void)
 {
     plait_peers_each(drop_notes, NULL);
     plait_peers_stop();
+    plait_guests_stop();
     plait_bsend_stop();
     plait_requests_stop();
     plait_progress_stop();

@@ -190,6 +190,14 @@ void plait_message_free(struct plait_message *message)
     spare_count++;
 }
 
+void plait_message_drop(struct plait_message *message)
+{
+    if (message->peer->filling_message == message)
+        message->peer->filling_message = NULL;
+    plait_message_unfile(message);
+    plait_message_free(message);
+}
+
 int plait_match_start(void)
 {
     plait_matching = (struct plait_matching){.patterns = 1U << PLAIT_PATTERN_EXACT};

@@ -34,7 +34,6 @@ struct plait_matching {
     struct plait_table posted, unexpected;
     size_t posted_by_pattern[PLAIT_PATTERN_COUNT];
     uint64_t next_order;
-    bool some_peer_failed;
     struct plait_list arrivals;
     unsigned patterns; /* a bit for each that unexpected messages are filed under */
 };
@@ -50,6 +49,9 @@ struct plait_message *plait_message_file(struct plait_peer *peer, struct plait_k
                                          struct plait_offer offer);
 void plait_message_unfile(struct plait_message *message);
 void plait_message_free(struct plait_message *message);
+
+/* Both, for a message that nobody will receive. What is still to come of it is ignored. */
+void plait_message_drop(struct plait_message *message);
 
 /* The announced message with this token, if it is still unmatched. */
 struct plait_message *plait_message_find_announced(const struct plait_peer *peer,

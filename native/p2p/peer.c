@@ -13,6 +13,8 @@ static struct plait_peer_protocol protocol;
 static struct plait_transport_host host;
 static struct plait_table peers;
 
+int plait_failed_peers;
+
 /* Stands in for a transport's optional `send`. */
 static bool send_in_steps(struct plait_endpoint *endpoint, unsigned id, struct plait_key header,
                           const void *payload, size_t size)
@@ -26,35 +28,97 @@ static bool send_in_steps(struct plait_endpoint *endpoint, unsigned id, struct p
     return true;
 }
 
-static struct plait_peer *find_or_connect(struct plait_name name)
+bool plait_peer_is_guest(struct plait_name name)
 {
-    struct plait_key key = {name.job, (uint64_t)name.rank};
-    struct plait_entry *entry = plait_table_find(&peers, key);
-    if (entry)
-        return plait_container_of(entry, struct plait_peer, entry);
+    return name.job != host.self.name.job;
+}
 
-    struct plait_peer *peer = calloc(1, sizeof *peer);
-    if (!peer) {
-        plait_error_describe(PLAIT_ERR_NO_MEM, "no memory to reach rank %d", (int)name.rank);
-        return NULL;
-    }
-    peer->name = name;
-    if (plait_selection_connect(name, &peer->transport, &peer->endpoint) != PLAIT_OK) {
-        free(peer);
-        return NULL;
-    }
+struct plait_peer *plait_peer_find(struct plait_name name)
+{
+    struct plait_entry *entry = plait_table_find(&peers, plait_peer_key(name));
+    return entry ? plait_container_of(entry, struct plait_peer, entry) : NULL;
+}
+
+static void set_up(struct plait_peer *peer, struct plait_name name, struct plait_route route)
+{
+    *peer = (struct plait_peer){
+        .direct_limit = -1, /* until the first send has been through the queue */
+        .credit = protocol.credit,
+        .endpoint = route.endpoint,
+        .send = route.transport->send ? route.transport->send : send_in_steps,
+        .transport = route.transport,
+        .push.run = protocol.push,
+        .name = name,
+        .entry.key = plait_peer_key(name),
+    };
     peer->endpoint->peer = peer;
-    peer->send = peer->transport->send ? peer->transport->send : send_in_steps;
-    peer->direct_limit = -1; /* until the first send has been through the queue */
-    peer->credit = protocol.credit;
-    peer->push.run = protocol.push;
     plait_list_init(&peer->notes);
     plait_list_init(&peer->sends);
     plait_list_init(&peer->streams);
     plait_list_init(&peer->waiting);
-    peer->entry.key = key;
     plait_table_add(&peers, &peer->entry);
+}
+
+static void tear_down(struct plait_peer *peer)
+{
+    plait_table_remove(&peers, &peer->entry);
+    peer->transport->disconnect(peer->endpoint);
+    plait_failed_peers -= peer->error != PLAIT_OK;
+    plait_lending_end(&peer->lending);
+    free(peer->packed);
+    free(peer->fault);
+    free(peer->host_name);
+}
+
+void plait_peer_destroy(struct plait_peer *peer)
+{
+    tear_down(peer);
+    free(peer);
+}
+
+static struct plait_peer *create(struct plait_name name, struct plait_route route)
+{
+    struct plait_peer *peer = malloc(sizeof *peer);
+    if (!peer) {
+        route.transport->disconnect(route.endpoint);
+        plait_error_describe(PLAIT_ERR_NO_MEM, "no memory to reach rank %d", (int)name.rank);
+        return NULL;
+    }
+    set_up(peer, name, route);
     return peer;
+}
+
+static struct plait_peer *find_or_connect(struct plait_name name)
+{
+    struct plait_peer *peer = plait_peer_find(name);
+    if (peer)
+        return peer;
+    if (plait_peer_is_guest(name)) {
+        plait_error_describe(PLAIT_ERR_PROC_ABORTED,
+                             "rank %d of another job is not connected to this one; join them with "
+                             "MPI_Comm_connect or MPI_Intercomm_create",
+                             (int)name.rank);
+        return NULL;
+    }
+    struct plait_route route;
+    return plait_selection_connect(name, &route) == PLAIT_OK ? create(name, route) : NULL;
+}
+
+int plait_peer_connect_guest(const struct plait_card *card, uint64_t pairing,
+                             struct plait_peer **peer)
+{
+    struct plait_route route;
+    int error = plait_selection_connect_guest(card, pairing, &route);
+    if (error)
+        return error;
+    if (*peer) {
+        tear_down(*peer);
+        set_up(*peer, card->place.name, route);
+    } else if (!(*peer = create(card->place.name, route))) {
+        return PLAIT_ERR_NO_MEM;
+    }
+    (*peer)->host_name = strdup(card->host_name);
+    return PLAIT_OK;
 }
 
 struct plait_peer *plait_peer_resolve(struct plait_group *group, int rank)
@@ -111,6 +175,7 @@ int plait_peers_start(const struct plait_peer_protocol *given)
         .shared_memory = plait_client_shared_memory(),
         .accept = accept_peer,
         .fail = fail,
+        .part = protocol.part,
         .watch = plait_progress_watch,
         .wake = wake,
         .landing = protocol.landing,
@@ -141,11 +206,7 @@ void plait_peers_each(void (*visit)(struct plait_peer *peer, void *state), void 
 static void disconnect(struct plait_peer *peer, void *unused)
 {
     (void)unused;
-    peer->transport->disconnect(peer->endpoint);
-    plait_lending_end(&peer->lending);
-    free(peer->packed);
-    free(peer->fault);
-    free(peer);
+    plait_peer_destroy(peer);
 }
 
 void plait_peers_stop(void)

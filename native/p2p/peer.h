@@ -7,6 +7,7 @@
 #include "p2p/progress.h"
 #include "transport/transport.h"
 
+struct plait_card;
 struct plait_message;
 struct plait_transfer;
 
@@ -32,7 +33,9 @@ struct plait_peer {
 
     int error; /* once it has failed */
     char *fault;
-    bool reported; /* to the program; if not by `report_by`, the job ends */
+    bool has_left;   /* it is a guest, and that was no accident */
+    char *host_name; /* of a guest */
+    bool reported;   /* to the program; if not by `report_by`, the job ends */
     int64_t report_by;
     struct plait_name name;
     struct plait_entry entry;
@@ -46,8 +49,12 @@ struct plait_peer_protocol {
     int64_t credit;
     bool (*push)(struct plait_task *task);
     void (*fail)(struct plait_peer *peer, int error);
+    void (*part)(struct plait_peer *peer);
     void *(*landing)(struct plait_peer *peer, unsigned id, struct plait_key header, size_t size);
 };
+
+/* How many peers have an error. */
+extern PLAIT_PRIVATE int plait_failed_peers;
 
 int plait_peers_start(const struct plait_peer_protocol *given);
 void plait_peers_stop(void);
@@ -55,6 +62,24 @@ void plait_peers_each(void (*visit)(struct plait_peer *peer, void *state), void 
 
 /* For the fault just described, when no call of the program's is there to return it. */
 _Noreturn void plait_peer_end_job(const char *what) PLAIT_COLD;
+
+static inline struct plait_key plait_peer_key(struct plait_name name)
+{
+    return (struct plait_key){name.job, (uint64_t)name.rank};
+}
+
+/* Whether the process is of another job. */
+bool plait_peer_is_guest(struct plait_name name);
+
+/* NULL if it has not been connected. */
+struct plait_peer *plait_peer_find(struct plait_name name);
+
+/* Makes `*peer`, or gives a new link to one that has nothing under way. */
+int plait_peer_connect_guest(const struct plait_card *card, uint64_t pairing,
+                             struct plait_peer **peer);
+
+/* For a peer that nothing refers to. */
+void plait_peer_destroy(struct plait_peer *peer);
 
 struct plait_peer *plait_peer_resolve(struct plait_group *group, int rank);
 

@@ -3,6 +3,7 @@
 
 #include "p2p/check.h"
 #include "p2p/complete.h"
+#include "p2p/failure.h"
 #include "p2p/match.h"
 #include "p2p/request.h"
 #include "p2p/start.h"
@@ -71,7 +72,7 @@ int plait_p2p_irecv(const struct plait_view *view, int source, int tag, struct p
     struct plait_request *request = plait_spare_requests;
     if (plait_unlikely(!plait_p2p_is_rank(source, comm) || tag < 0 ||
                        !plait_view_is_plainly_valid(view) || !request ||
-                       plait_matching.unexpected.count || plait_matching.some_peer_failed))
+                       plait_matching.unexpected.count || plait_failed_peers))
         return check_and_start(view, source, tag, comm, handle);
     const struct plait_view plain = {view->base, view->count, view->type, NULL};
     int64_t room = plait_view_bytes(&plain);
@@ -131,6 +132,11 @@ static int probe(int source, int tag, struct plait_comm *comm, int *flag, int *h
     struct plait_key wanted = plait_envelope(comm->context + PLAIT_CHANNEL_USER, source, tag);
     struct plait_message *message = plait_match_message(wanted);
     for (struct plait_waiter waiter = {0}; !message;) {
+        struct plait_peer *lost = plait_unlikely(plait_failed_peers)
+                                      ? plait_failure_find(comm->peers, source, !flag)
+                                      : NULL;
+        if (lost)
+            return plait_peer_describe(lost);
         if (flag)
             plait_progress_test();
         else

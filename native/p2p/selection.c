@@ -14,19 +14,26 @@
 static_assert((int)PLAIT_CARD_ROOM == (int)PLAIT_CARD_LIMIT, "a card is published whole");
 
 static const struct plait_transport_host *host;
-static struct plait_transport_set transports;
-static bool is_open[PLAIT_TRANSPORT_LIMIT];
-static struct plait_card own;
+static struct plait_transport_set allowed, transports; /* by `btl`, and of those the job's */
+static bool is_open[PLAIT_TRANSPORT_LIMIT];            /* of those allowed */
+static struct plait_card own, for_guests;
+static bool has_invited_network;
 
 /* This rank has only self and shm, so that a peer's card could change its choice only to none. It
  * need not wait for cards, as long as a peer that lacks shm looks out for it. */
 static bool presumes;
 
-static int open_transport(const struct plait_transport *transport)
+static int index_of(const struct plait_transport *transport)
 {
     int index = 0;
-    while (transports.members[index] != transport)
+    while (allowed.members[index] != transport)
         index++;
+    return index;
+}
+
+static int open_transport(const struct plait_transport *transport)
+{
+    int index = index_of(transport);
     if (is_open[index])
         return PLAIT_OK;
     int error = transport->open(host);
@@ -34,6 +41,18 @@ static int open_transport(const struct plait_transport *transport)
         return error;
     is_open[index] = true;
     plait_progress_add_transport(transport);
+    return PLAIT_OK;
+}
+
+static int write_card(const struct plait_card *card, unsigned char bytes[PLAIT_CARD_ROOM],
+                      size_t *size)
+{
+    *size = plait_card_write(card, bytes);
+    if (!*size)
+        return plait_param_reject(PLAIT_PARAM_btl,
+                                  "the addresses of its transports take more than %d bytes; use "
+                                  "fewer transports or interfaces",
+                                  PLAIT_CARD_ROOM);
     return PLAIT_OK;
 }
 
@@ -48,17 +67,13 @@ static int publish(void)
         struct plait_card_entry *entry = &own.entries[i];
         entry->name = transport->name;
         entry->priority = plait_transport_priority(transport);
-        if (is_open[i] && transport->address)
+        if (is_open[index_of(transport)] && transport->address)
             entry->address_size = transport->address(&entry->address);
     }
     unsigned char bytes[PLAIT_CARD_ROOM];
-    size_t size = plait_card_write(&own, bytes);
-    if (!size)
-        return plait_param_reject(PLAIT_PARAM_btl,
-                                  "the addresses of its transports take more than %d bytes; use "
-                                  "fewer transports or interfaces",
-                                  PLAIT_CARD_ROOM);
-    return plait_client_job()->size > 1 ? plait_client_publish(bytes, size) : PLAIT_OK;
+    size_t size;
+    int error = write_card(&own, bytes, &size);
+    return !error && plait_client_job()->size > 1 ? plait_client_publish(bytes, size) : error;
 }
 
 static int fetch(struct plait_name name, bool presuming, unsigned char bytes[PLAIT_CARD_ROOM],
@@ -83,18 +98,19 @@ static int fetch_rank(int rank, unsigned char bytes[PLAIT_CARD_ROOM], struct pla
     return fetch((struct plait_name){own.place.name.job, rank}, false, bytes, card);
 }
 
-static int choose(const struct plait_card *peer, struct plait_choice *choice)
+static int choose(const struct plait_card *self, const struct plait_card *peer,
+                  struct plait_choice *choice)
 {
-    plait_card_choose(&transports, &own, peer, choice);
+    plait_card_choose(&allowed, self, peer, choice);
     if (choice->transport)
         return PLAIT_OK;
     /* Both ranks may find this, and should then say the same. */
-    bool first = own.place.name.rank < peer->place.name.rank;
-    const struct plait_card *cards[] = {first ? &own : peer, first ? peer : &own};
+    bool first = self->place.name.rank < peer->place.name.rank;
+    const struct plait_card *cards[] = {first ? self : peer, first ? peer : self};
     char texts[2][400], obstacles[300] = "";
     for (int i = 0; i < 2; i++)
         plait_card_describe(cards[i], texts[i], sizeof texts[i]);
-    plait_card_list_obstacles(&transports, cards[0], cards[1], obstacles, sizeof obstacles);
+    plait_card_list_obstacles(&allowed, cards[0], cards[1], obstacles, sizeof obstacles);
     return plait_fail(PLAIT_ERR_OTHER, "no common transport: %s, and %s%s%s; change btl", texts[0],
                       texts[1], *obstacles ? "; " : "", obstacles);
 }
@@ -109,7 +125,7 @@ static int check_neighbours(int size)
         struct plait_choice choice;
         error = fetch_rank(rank, bytes, &card);
         if (!error && plait_card_find(&card, "shm"))
-            error = choose(&card, &choice);
+            error = choose(&own, &card, &choice);
     }
     return error;
 }
@@ -131,6 +147,7 @@ int plait_selection_start(const struct plait_transport_host *given)
         return error;
     if (*transports.missing)
         report_missing();
+    allowed = transports;
     presumes = one_host && plait_transport_drop_networks(&transports);
 
     for (int i = 0; i < transports.count && !error && size > 1; i++)
@@ -145,41 +162,93 @@ int plait_selection_start(const struct plait_transport_host *given)
     return error;
 }
 
-int plait_selection_connect(struct plait_name name, const struct plait_transport **transport,
-                            struct plait_endpoint **endpoint)
+static int connect_to(const struct plait_card *self, const struct plait_card *card,
+                      uint64_t pairing, struct plait_route *route)
 {
-    unsigned char bytes[PLAIT_CARD_ROOM];
-    struct plait_card card;
     struct plait_choice choice;
-    int error = fetch(name, presumes, bytes, &card);
-    if (!error)
-        error = choose(&card, &choice);
+    int error = choose(self, card, &choice);
     if (error)
         return error;
     if (plait_param_number(PLAIT_PARAM_btl_base_verbose) > 0)
-        plait_log("btl: chose %s for rank %d on host %s, to send with %s (%s)",
-                  choice.transport->name, (int)name.rank, card.host_name,
-                  choice.transport->sender ? choice.transport->sender : "its commit",
-                  choice.reasons);
-    *transport = choice.transport;
+        plait_log(
+            "btl: chose %s for rank %d%s on host %s, to send with %s (%s)", choice.transport->name,
+            (int)card->place.name.rank, pairing ? " of another job" : "", card->host_name,
+            choice.transport->sender ? choice.transport->sender : "its commit", choice.reasons);
+    route->transport = choice.transport;
+    choice.peer.pairing = pairing;
     error = open_transport(choice.transport);
-    return error ? error : choice.transport->connect(&choice.peer, endpoint);
+    return error ? error : choice.transport->connect(&choice.peer, &route->endpoint);
+}
+
+int plait_selection_connect(struct plait_name name, struct plait_route *route)
+{
+    unsigned char bytes[PLAIT_CARD_ROOM];
+    struct plait_card card;
+    int error = fetch(name, presumes, bytes, &card);
+    return error ? error : connect_to(&own, &card, 0, route);
+}
+
+bool plait_selection_allows(const char *name)
+{
+    for (int i = 0; i < allowed.count; i++)
+        if (strcmp(allowed.members[i]->name, name) == 0)
+            return true;
+    return false;
+}
+
+bool plait_selection_needs_network(void)
+{
+    struct plait_transport_set local = allowed;
+    return !plait_transport_drop_networks(&local);
+}
+
+int plait_selection_invite(bool network, unsigned char bytes[PLAIT_CARD_ROOM], size_t *size)
+{
+    /* Another thread's introduction may be relying on what an earlier card had. */
+    has_invited_network |= network;
+    struct plait_transport_set wanted = allowed;
+    if (!has_invited_network)
+        plait_transport_drop_networks(&wanted);
+    struct plait_card card = {
+        .place = own.place, .host_name = own.host_name, .absent = allowed.absent};
+    for (int i = 0; i < wanted.count; i++) {
+        const struct plait_transport *transport = wanted.members[i];
+        if (!transport->invite)
+            continue;
+        struct plait_card_entry *entry = &card.entries[card.count++];
+        entry->name = transport->name;
+        entry->priority = plait_transport_priority(transport);
+        int error = open_transport(transport);
+        if (!error)
+            error = transport->invite(&entry->address, &entry->address_size);
+        if (error)
+            return error;
+    }
+    for_guests = card;
+    return write_card(&card, bytes, size);
+}
+
+int plait_selection_connect_guest(const struct plait_card *card, uint64_t pairing,
+                                  struct plait_route *route)
+{
+    return connect_to(&for_guests, card, pairing, route);
 }
 
 int plait_selection_finish(void)
 {
     int error = PLAIT_OK;
-    for (int i = 0; i < transports.count && !error; i++)
-        if (is_open[i] && transports.members[i]->finish)
-            error = transports.members[i]->finish();
+    for (int i = 0; i < allowed.count && !error; i++)
+        if (is_open[i] && allowed.members[i]->finish)
+            error = allowed.members[i]->finish();
     return error;
 }
 
 void plait_selection_stop(void)
 {
-    for (int i = 0; i < transports.count; i++)
+    for (int i = 0; i < allowed.count; i++)
         if (is_open[i])
-            transports.members[i]->close();
+            allowed.members[i]->close();
     memset(is_open, 0, sizeof is_open);
-    transports.count = 0;
+    allowed.count = 0;
+    has_invited_network = false;
 }

@@ -2,7 +2,13 @@
 #ifndef PLAIT_P2P_SELECTION_H
 #define PLAIT_P2P_SELECTION_H
 
-#include "transport/transport.h"
+#include "transport/card.h"
+
+/* The way to one peer. */
+struct plait_route {
+    const struct plait_transport *transport;
+    struct plait_endpoint *endpoint;
+};
 
 int plait_selection_start(const struct plait_transport_host *given);
 
@@ -12,7 +18,18 @@ int plait_selection_finish(void);
 void plait_selection_stop(void);
 
 /* Waits for the peer's card, unless the job is on one host and shm outranks the networks. */
-int plait_selection_connect(struct plait_name name, const struct plait_transport **transport,
-                            struct plait_endpoint **endpoint);
+int plait_selection_connect(struct plait_name name, struct plait_route *route);
+
+/* Whether `btl` leaves the transport of that name. */
+bool plait_selection_allows(const char *name);
+
+/* Whether this rank would use a network even for a guest on its own host. */
+bool plait_selection_needs_network(void);
+
+/* Opens the transports that guests need, and writes this rank's card for them. */
+int plait_selection_invite(bool network, unsigned char bytes[PLAIT_CARD_ROOM], size_t *size);
+
+int plait_selection_connect_guest(const struct plait_card *card, uint64_t pairing,
+                                  struct plait_route *route);
 
 #endif

@@ -137,12 +137,17 @@ void plait_transfer_cancel_recv(struct plait_transfer *transfer);
 /* Finishes a transfer, which is in no list, with its peer's failure. */
 void plait_transfer_fail(struct plait_transfer *transfer, struct plait_peer *peer) PLAIT_COLD;
 
+/* Fails a receive that is now waited for, if nobody is left who could send its message. */
+void plait_transfer_check_source(struct plait_transfer *transfer) PLAIT_COLD;
+
 /* Describes the error of a finished transfer, and returns it. */
 int plait_transfer_describe(const struct plait_transfer *transfer) PLAIT_COLD;
 
 PLAIT_INLINE void plait_transfer_wait(struct plait_transfer *transfer)
 {
     transfer->awaited = true;
+    if (plait_unlikely(plait_failed_peers))
+        plait_transfer_check_source(transfer);
     for (struct plait_waiter waiter = {0}; !plait_transfer_is_done(transfer);)
         plait_progress_wait(&waiter);
 }

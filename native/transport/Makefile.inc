@@ -3,6 +3,7 @@ libplait_so_0_SOURCES += \
 	%D%/explain.c %D%/explain.h \
 	%D%/registry.c %D%/registry.h \
 	%D%/self/self.c %D%/self/self.h \
+	%D%/shm/pair.c %D%/shm/pair.h \
 	%D%/shm/segment.c %D%/shm/segment.h \
 	%D%/shm/shm.c %D%/shm/shm.h \
 	%D%/tcp/address.c %D%/tcp/address.h \

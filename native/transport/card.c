@@ -91,7 +91,10 @@ const struct plait_card_entry *plait_card_find(const struct plait_card *card, co
 static struct plait_side side_of(const struct plait_card *card,
                                  const struct plait_card_entry *entry)
 {
-    return (struct plait_side){card->place, card->host_name, entry->address, entry->address_size};
+    return (struct plait_side){.place = card->place,
+                               .host_name = card->host_name,
+                               .address = entry->address,
+                               .address_size = entry->address_size};
 }
 
 /* Whether a transport that `self` has joins the two. */

@@ -22,6 +22,9 @@ struct plait_side {
     const char *host_name;
     const void *address; /* not aligned, and valid only during the call */
     size_t address_size;
+    /* For a guest, which is a process of another job: a number, not 0, that both sides have for
+     * this connection and for no earlier one. */
+    uint64_t pairing;
 };
 
 /* A transport's state for one peer starts with this. `connect` fills in the sizes. */
@@ -52,6 +55,8 @@ struct plait_transport_host {
     /* The peer cannot be reached any more, for the reason just described. With NULL for a
      * peer, it ends the job. */
     void (*fail)(struct plait_peer *peer, int error);
+    /* A guest has disconnected, and all that it sent has been delivered. */
+    void (*part)(struct plait_peer *peer);
     /* A sleep ends when this descriptor is readable. */
     int (*watch)(int descriptor);
     /* Ends a sleep from within this process. */
@@ -112,6 +117,13 @@ struct plait_transport {
      * either has come meanwhile. `disarm`, which is optional, follows in any case. */
     bool (*arm)(void);
     void (*disarm)(void);
+
+    /* Optional, both or neither: without them it does not reach guests. `invite` gives the address
+     * for those. Once both sides have called `connect`, `meet` is repeated until `*met`; nothing
+     * is sent before. From then on the guest's end is reported at once, with `part` or `fail`.
+     * What was sent before `disconnect` still arrives. */
+    int (*invite)(const void **address, size_t *size);
+    int (*meet)(struct plait_endpoint *endpoint, bool *met);
 };
 
 #endif

@@ -47,7 +47,7 @@ static int refuse(const char *action, size_t size)
 }
 
 /* Unlike ftruncate this never shrinks the file, so ranks need not take turns. */
-static int extend(size_t size)
+int plait_shm_extend(int file, size_t size)
 {
     /* Passing the limit would raise SIGXFSZ. */
     struct rlimit limit;
@@ -55,7 +55,7 @@ static int extend(size_t size)
         errno = EFBIG;
         return refuse("allocate", size);
     }
-    while (fallocate(segment.file, 0, (off_t)size - 1, 1) != 0)
+    while (fallocate(file, 0, (off_t)size - 1, 1) != 0)
         if (errno != EINTR)
             return refuse("allocate", size);
     return PLAIT_OK;
@@ -100,7 +100,7 @@ int plait_shm_segment_open(const struct plait_transport_host *host)
                                   PLAIT_SHM_APART);
     segment.fixed_size = round_up(sizeof(struct head) + ranks * segment.inbox_size, segment.page);
 
-    int error = extend(segment.fixed_size);
+    int error = plait_shm_extend(segment.file, segment.fixed_size);
     if (error)
         return error;
     segment.head = map(0, segment.fixed_size);
@@ -121,7 +121,8 @@ void plait_shm_segment_close(void)
 {
     if (segment.bell >= 0)
         close(segment.bell);
-    munmap(segment.head, segment.fixed_size);
+    if (segment.head)
+        munmap(segment.head, segment.fixed_size);
     segment.bell = -1;
     segment.head = NULL;
 }
@@ -134,7 +135,7 @@ bool plait_shm_segment_is_open(void)
 int plait_shm_carve(size_t size, size_t *offset)
 {
     size_t start = segment.fixed_size + atomic_fetch_add(&segment.head->carved, size);
-    int error = extend(start + size);
+    int error = plait_shm_extend(segment.file, start + size);
     if (!error)
         *offset = start;
     return error;

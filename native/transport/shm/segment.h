@@ -45,6 +45,7 @@ struct plait_shm_link {
 
 struct plait_shm_inbox {
     alignas(PLAIT_SHM_APART) atomic_bool asleep;
+    atomic_bool has_left; /* of a pair: it closed its end on purpose */
     uint8_t bell_length;
     char bell[22]; /* the abstract address of its doorbell */
     int64_t rank;  /* in the job */
@@ -61,6 +62,9 @@ bool plait_shm_segment_is_open(void);
 
 /* Sets aside `size` bytes of the file, a multiple of the page size, that nobody has had before. */
 int plait_shm_carve(size_t size, size_t *offset);
+
+/* Makes a file at least this long. */
+int plait_shm_extend(int file, size_t size);
 
 struct plait_shm_inbox *plait_shm_inbox(int local_rank);
 

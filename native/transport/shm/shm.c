@@ -7,11 +7,12 @@
 #include "transport/shm/shm.h"
 
 #include <stdlib.h>
+#include <time.h>
 
 #include "base/copy.h"
 #include "base/error.h"
 #include "base/param.h"
-#include "transport/shm/segment.h"
+#include "transport/shm/pair.h"
 
 enum {
     BATCH = 64,          /* cells from one link before the next gets its turn */
@@ -36,7 +37,14 @@ struct endpoint {
     struct plait_shm_link *in;
     uint64_t cells_taken, cells_at_ageing;
     bool in_poll;
-    int local_rank;
+    int local_rank; /* -1 for a guest */
+};
+
+/* A process of another job. Its link is always polled. */
+struct guest {
+    struct endpoint endpoint;
+    struct plait_shm_pair pair;
+    struct plait_list link; /* once it is met, and until it ends */
 };
 
 static struct {
@@ -45,12 +53,28 @@ static struct {
     struct endpoint **polled;
     int polled_count, first_polled;
     unsigned polls;
+    int guest_count;
     size_t ring_size;
     bool crowded;
     int next_swept;
     struct endpoint **endpoints; /* by local rank */
     const struct plait_transport_host *host;
+    struct plait_list guests;
+    long listened_at; /* to the guests' sockets, in nanoseconds of a coarse clock's second */
 } shm;
+
+static struct guest *guest_at(struct plait_list *link)
+{
+    return plait_container_of(link, struct guest, link);
+}
+
+static PLAIT_COLD void ring_bell(struct endpoint *peer)
+{
+    if (peer->local_rank < 0)
+        plait_shm_pair_ring(&((struct guest *)peer)->pair);
+    else
+        plait_shm_ring_bell(peer->inbox);
+}
 
 /* ---- Sending ---- */
 
@@ -105,7 +129,7 @@ static PLAIT_NOINLINE bool call_receiver(struct endpoint *to)
     if (!atomic_load_explicit(&to->out->polled, memory_order_relaxed))
         plait_shm_knock(to->inbox);
     if (atomic_load(&to->inbox->asleep))
-        plait_shm_ring_bell(to->inbox);
+        ring_bell(to);
     return true;
 }
 
@@ -208,7 +232,7 @@ PLAIT_INLINE void return_cells(struct endpoint *from)
     atomic_store_explicit(&from->in->cells_taken, from->cells_taken, memory_order_release);
     atomic_signal_fence(memory_order_seq_cst);
     if (plait_unlikely(atomic_load_explicit(&from->in->starved, memory_order_relaxed)))
-        plait_shm_ring_bell(from->inbox);
+        ring_bell(from);
 }
 
 static PLAIT_NOINLINE int64_t take_long(struct endpoint *from, const struct plait_shm_cell *cell,
@@ -322,7 +346,7 @@ static PLAIT_COLD void age_links(void)
         struct endpoint *from = shm.polled[i];
         bool quiet = from->cells_taken == from->cells_at_ageing && !has_arrived(from);
         from->cells_at_ageing = from->cells_taken;
-        if (quiet && !atomic_exchange(&from->in->polled, false)) {
+        if (quiet && from->local_rank >= 0 && !atomic_exchange(&from->in->polled, false)) {
             from->in_poll = false;
             shm.polled[i] = shm.polled[--shm.polled_count];
             shm.first_polled = 0;
@@ -358,13 +382,50 @@ PLAIT_INLINE bool poll_links(void)
     return false;
 }
 
+static void stop_polling(struct endpoint *from)
+{
+    for (int i = 0; i < shm.polled_count; i++)
+        if (shm.polled[i] == from)
+            shm.polled[i] = shm.polled[--shm.polled_count];
+    shm.first_polled = 0;
+    if (from->local_rank < 0 && from->in_poll) {
+        plait_list_remove(&((struct guest *)from)->link);
+        shm.guest_count--;
+    }
+    from->in_poll = false;
+}
+
+static void see_off(struct plait_shm_pair *pair)
+{
+    struct endpoint *from = &plait_container_of(pair, struct guest, pair)->endpoint;
+    while (has_arrived(from))
+        drain(from);
+    stop_polling(from);
+    if (atomic_load(&from->inbox->has_left))
+        shm.host->part(from->base.peer);
+    else
+        shm.host->fail(from->base.peer,
+                       plait_fail(PLAIT_ERR_PROC_ABORTED, "it ended while it was connected"));
+}
+
+/* Once for each tick of the kernel's clock, and after a sleep. */
+static PLAIT_NOINLINE bool listen_to_guests(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+    if (now.tv_nsec == shm.listened_at)
+        return false;
+    shm.listened_at = now.tv_nsec;
+    return plait_shm_pairs_listen(see_off);
+}
+
 static PLAIT_COLD bool keep_house(void)
 {
     if (shm.polls % AGEING_POLLS == 0)
         age_links();
     if (atomic_load_explicit(&shm.inbox->knocked, memory_order_relaxed))
         plait_shm_answer_knocks(answer_knock);
-    return poll_links();
+    return (shm.guest_count && listen_to_guests()) || poll_links();
 }
 
 static bool shm_poll(void)
@@ -372,7 +433,7 @@ static bool shm_poll(void)
     if (plait_unlikely(++shm.polls % AGEING_POLLS == 0 ||
                        atomic_load_explicit(&shm.inbox->knocked, memory_order_relaxed)))
         return keep_house();
-    return poll_links();
+    return poll_links() || (plait_unlikely(shm.guest_count) && listen_to_guests());
 }
 
 /* ---- Sleeping ---- */
@@ -386,27 +447,43 @@ static bool room_has_come(struct endpoint *to)
     return true;
 }
 
+static bool is_idle(struct endpoint *peer)
+{
+    return !sweep(peer) && !(peer && peer->starved && room_has_come(peer));
+}
+
 static bool shm_arm(void)
 {
     atomic_store(&shm.inbox->asleep, true);
+    plait_list_each (link, &shm.guests)
+        atomic_store(&guest_at(link)->pair.own.inbox->asleep, true);
     atomic_thread_fence(memory_order_seq_cst);
     bool idle = !atomic_load(&shm.inbox->knocked);
-    for (int i = 0; i < shm.host->local_size && idle; i++) {
-        struct endpoint *peer = shm.endpoints[i];
-        idle = !sweep(peer) && !(peer && peer->starved && room_has_come(peer));
-    }
+    for (int i = 0; i < shm.host->local_size && idle; i++)
+        idle = is_idle(shm.endpoints[i]);
+    plait_list_each (link, &shm.guests)
+        idle = idle && is_idle(&guest_at(link)->endpoint);
     return idle;
+}
+
+static void stop_starving(struct endpoint *to)
+{
+    if (to && to->out && atomic_load_explicit(&to->out->starved, memory_order_relaxed))
+        atomic_store_explicit(&to->out->starved, false, memory_order_relaxed);
 }
 
 static void shm_disarm(void)
 {
     atomic_store(&shm.inbox->asleep, false);
-    plait_shm_silence_bell();
-    for (int i = 0; i < shm.host->local_size; i++) {
-        struct endpoint *to = shm.endpoints[i];
-        if (to && to->out && atomic_load_explicit(&to->out->starved, memory_order_relaxed))
-            atomic_store_explicit(&to->out->starved, false, memory_order_relaxed);
+    if (plait_shm_segment_is_open())
+        plait_shm_silence_bell();
+    for (int i = 0; i < shm.host->local_size; i++)
+        stop_starving(shm.endpoints[i]);
+    plait_list_each (link, &shm.guests) {
+        atomic_store(&guest_at(link)->pair.own.inbox->asleep, false);
+        stop_starving(&guest_at(link)->endpoint);
     }
+    shm.listened_at = -1;
 }
 
 /* ---- Setting up ---- */
@@ -418,8 +495,6 @@ static bool shm_reaches(const struct plait_side *self, const struct plait_side *
         *why = "the peer is this process";
     else if (self->place.host != peer->place.host)
         *why = "the peer is on another host";
-    else if (self->place.name.job != peer->place.name.job)
-        *why = "the peer is in another job";
     else {
         *why = "the peer is on this host";
         return true;
@@ -455,24 +530,29 @@ static void free_tables(void)
 
 static int shm_start(const struct plait_transport_host *host)
 {
+    static struct plait_shm_inbox unshared; /* for a rank that has only guests on its host */
     shm.host = host;
     shm.crowded = host->crowded;
     shm.handlers = host->handlers;
     shm.ring_size = choose_ring_size(host->local_size);
     shm.endpoints = calloc((size_t)host->local_size, sizeof(struct endpoint *));
     shm.polled = calloc((size_t)host->local_size, sizeof(struct endpoint *));
-    int error = shm.endpoints && shm.polled
-                    ? plait_shm_segment_open(host)
-                    : plait_fail(PLAIT_ERR_NO_MEM, "no memory for %d peers", host->local_size);
+    plait_list_init(&shm.guests);
+    int error = PLAIT_OK;
+    if (!shm.endpoints || !shm.polled)
+        error = plait_fail(PLAIT_ERR_NO_MEM, "no memory for %d peers", host->local_size);
+    else if (shm_listens(host))
+        error = plait_shm_segment_open(host);
     if (error)
         free_tables();
     else
-        shm.inbox = plait_shm_inbox(host->self.local_rank);
+        shm.inbox = shm_listens(host) ? plait_shm_inbox(host->self.local_rank) : &unshared;
     return error;
 }
 
 static void shm_stop(void)
 {
+    plait_shm_door_close();
     plait_shm_segment_close();
     free_tables();
 }
@@ -480,7 +560,7 @@ static void shm_stop(void)
 static int shm_connect(const struct plait_side *peer, struct plait_endpoint **out)
 {
     const struct plait_place *place = &peer->place;
-    struct endpoint *endpoint = calloc(1, sizeof *endpoint);
+    struct endpoint *endpoint = calloc(1, peer->pairing ? sizeof(struct guest) : sizeof *endpoint);
     if (!endpoint)
         return plait_fail(PLAIT_ERR_NO_MEM, "no memory for a link to rank %d",
                           (int)place->name.rank);
@@ -495,23 +575,61 @@ static int shm_connect(const struct plait_side *peer, struct plait_endpoint **ou
         .least_fragment = least < largest ? least : largest,
         .largest_fragment = largest,
     };
-    endpoint->local_rank = place->local_rank;
-    endpoint->inbox = plait_shm_inbox(place->local_rank);
-    shm.endpoints[place->local_rank] = endpoint;
-    *out = &endpoint->base;
+    int error = PLAIT_OK;
+    if (peer->pairing) {
+        endpoint->local_rank = -1;
+        endpoint->broken = true; /* so that it has no room until it is met */
+        error = plait_shm_pair_start(&((struct guest *)endpoint)->pair, peer);
+    } else {
+        endpoint->local_rank = place->local_rank;
+        endpoint->inbox = plait_shm_inbox(place->local_rank);
+        shm.endpoints[place->local_rank] = endpoint;
+    }
+    if (error)
+        free(endpoint);
+    else
+        *out = &endpoint->base;
+    return error;
+}
+
+static int shm_invite(const void **address, size_t *size)
+{
+    return plait_shm_door_open(shm.host, shm.ring_size, address, size);
+}
+
+static int shm_meet(struct plait_endpoint *endpoint, bool *met)
+{
+    struct guest *guest = (struct guest *)endpoint;
+    size_t count = (size_t)shm.host->local_size + (size_t)shm.guest_count + 1;
+    struct endpoint **polled = realloc(shm.polled, count * sizeof(struct endpoint *));
+    if (!polled)
+        return plait_fail(PLAIT_ERR_NO_MEM, "no memory for %zu peers", count);
+    shm.polled = polled;
+    int error = plait_shm_pair_meet(&guest->pair);
+    *met = guest->pair.memory;
+    if (!*met)
+        return error;
+    guest->endpoint.inbox = guest->pair.other.inbox;
+    guest->endpoint.in = guest->pair.other.link;
+    guest->endpoint.out = guest->pair.own.link;
+    start_polling(&guest->endpoint);
+    plait_list_append(&shm.guests, &guest->link);
+    shm.guest_count++;
+    shm.host->wake(); /* a thread that sleeps has not asked this guest to wake it */
     return PLAIT_OK;
 }
 
 static void shm_disconnect(struct plait_endpoint *base)
 {
     struct endpoint *endpoint = (struct endpoint *)base;
-    for (int i = 0; i < shm.polled_count; i++)
-        if (shm.polled[i] == endpoint)
-            shm.polled[i] = shm.polled[--shm.polled_count];
-    shm.first_polled = 0;
-    shm.endpoints[endpoint->local_rank] = NULL;
-    plait_shm_link_detach(endpoint->in);
-    plait_shm_link_detach(endpoint->out);
+    stop_polling(endpoint);
+    if (endpoint->local_rank < 0) {
+        plait_shm_pair_stop(&((struct guest *)endpoint)->pair);
+    } else {
+        shm.endpoints[endpoint->local_rank] = NULL;
+        plait_shm_link_detach(endpoint->in);
+        plait_shm_link_detach(endpoint->out);
+    }
     free(endpoint);
 }
 
@@ -533,4 +651,6 @@ const struct plait_transport plait_transport_shm = {
     .poll = shm_poll,
     .arm = shm_arm,
     .disarm = shm_disarm,
+    .invite = shm_invite,
+    .meet = shm_meet,
 };

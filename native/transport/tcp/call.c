@@ -13,6 +13,8 @@
 
 #define SPARE_DELAY (PLAIT_TCP_SECOND / 4)
 #define RETRY_DELAY PLAIT_TCP_SECOND
+/* A guest that refuses may have ended well, after a call of its own that is still being taken. */
+#define GUEST_GRACE (PLAIT_TCP_SECOND / 2)
 
 enum { MOST_STRANGERS = 64 };
 
@@ -86,8 +88,10 @@ static bool is_lower(struct plait_name a, struct plait_name b)
 /* Makes a lane of the call, with the number that this rank gives it or has been given. */
 static void conclude(struct call *call, bool choosing)
 {
-    struct plait_tcp_link *link =
-        plait_tcp_link_of(call->dial ? call->last.callee : call->last.caller);
+    struct plait_name peer = call->dial ? call->last.callee : call->last.caller;
+    struct plait_tcp_link *link = peer.job == plait_tcp.host->self.name.job
+                                      ? plait_tcp_link_of(peer, 0)
+                                      : plait_tcp_link_find(peer, call->last.pairing);
     int lane = !link      ? -1
                : choosing ? plait_tcp_link_next_lane(link, call->socket, call->last.spare)
                           : call->last.lane;
@@ -217,6 +221,7 @@ static void ring(struct plait_tcp_dial *dial, int index)
     call->route = index;
     call->watch.ready = speak_first;
     call->last.caller = plait_tcp.host->self.name;
+    call->last.pairing = dial->link->pairing;
     call->last.spare = route->spare;
     call->last.nonces[0] = new_nonce();
     if (!start_connecting(socket, route) || !plait_tcp_keeper_watch(socket, EPOLLOUT, &call->watch))
@@ -285,7 +290,8 @@ static void advance(struct plait_tcp_dial *dial, int64_t now)
         hopeful |= !dial->routes.members[i].spare && outcome <= 0 && outcome != WRONG_NUMBER;
         refused &= outcome == ECONNREFUSED;
     }
-    if (is_overdue(dial->started, now) || (refused && now - dial->started >= PLAIT_TCP_GRACE)) {
+    int64_t grace = dial->link->pairing ? GUEST_GRACE : PLAIT_TCP_GRACE;
+    if (is_overdue(dial->started, now) || (refused && now - dial->started >= grace)) {
         give_up(dial, now);
         return;
     }
@@ -319,6 +325,16 @@ bool plait_tcp_calls_advance(int64_t now)
         if (is_in_vain(call_at(member), now))
             hang_up(call_at(member), ETIMEDOUT);
     return !plait_list_is_empty(&dials) || !plait_list_is_empty(&calls);
+}
+
+void plait_tcp_calls_cancel(const struct plait_tcp_link *link)
+{
+    plait_list_each (member, &calls)
+        if (call_at(member)->dial == link->dial)
+            hang_up(call_at(member), ECANCELED);
+    plait_list_each (member, &dials)
+        if (member == &link->dial->in_dials)
+            plait_list_remove(member);
 }
 
 void plait_tcp_calls_stop(void)

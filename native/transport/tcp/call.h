@@ -29,6 +29,9 @@ bool plait_tcp_drop_stranger(void);
 /* Starts the calls that are due and ends those that are overdue. Says whether any are left. */
 bool plait_tcp_calls_advance(int64_t now);
 
+/* Ends the calls that a link has made. */
+void plait_tcp_calls_cancel(const struct plait_tcp_link *link);
+
 void plait_tcp_calls_stop(void);
 
 #endif

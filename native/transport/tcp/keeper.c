@@ -44,6 +44,20 @@ static void silence(struct plait_tcp_watch *watch)
     plait_tcp_keeper_watch(keeper.alarm, EPOLLIN, watch);
 }
 
+/* Says whether any links are still leaving. */
+static bool see_off_guests(void)
+{
+    plait_list_each (member, &plait_tcp.leaving) {
+        struct plait_tcp_link *link = plait_container_of(member, struct plait_tcp_link, in_leaving);
+        if (!plait_tcp_link_has_left(link))
+            continue;
+        plait_list_remove(member);
+        plait_tcp_calls_cancel(link);
+        plait_tcp_link_destroy(link);
+    }
+    return !plait_list_is_empty(&plait_tcp.leaving);
+}
+
 /* Returns the milliseconds until the next look. */
 static int look_round(void)
 {
@@ -53,8 +67,10 @@ static int look_round(void)
             plait_tcp_link_check(plait_container_of(member, struct plait_tcp_link, in_all), now);
         keeper.next_check = now + RESTING_MS * (int64_t)MILLISECOND;
     }
-    return plait_tcp_calls_advance(now) ? CALLING_MS
-                                        : (int)((keeper.next_check - now) / MILLISECOND) + 1;
+    bool leaving = see_off_guests();
+    return plait_tcp_calls_advance(now) || leaving
+               ? CALLING_MS
+               : (int)((keeper.next_check - now) / MILLISECOND) + 1;
 }
 
 static void *keep(void *unused)

@@ -1,5 +1,6 @@
 #include "transport/tcp/link.h"
 
+#include <errno.h>
 #include <linux/tcp.h>
 #include <netinet/in.h>
 #include <stdarg.h>
@@ -24,14 +25,24 @@ static void use_room(struct plait_tcp_watch *watch)
     plait_tcp_tell(link);
 }
 
-struct plait_tcp_link *plait_tcp_link_of(struct plait_name name)
+static struct plait_key key_of(struct plait_name name, uint64_t pairing)
 {
-    struct plait_key key = {name.job, (uint64_t)name.rank};
-    struct plait_entry *entry = plait_table_find(&plait_tcp.by_name, key);
-    if (entry)
-        return plait_container_of(entry, struct plait_tcp_link, entry);
+    return (struct plait_key){name.job ^ pairing, (uint64_t)name.rank};
+}
 
-    struct plait_tcp_link *link = calloc(1, sizeof *link);
+struct plait_tcp_link *plait_tcp_link_find(struct plait_name name, uint64_t pairing)
+{
+    struct plait_entry *entry = plait_table_find(&plait_tcp.by_name, key_of(name, pairing));
+    return entry ? plait_container_of(entry, struct plait_tcp_link, entry) : NULL;
+}
+
+struct plait_tcp_link *plait_tcp_link_of(struct plait_name name, uint64_t pairing)
+{
+    struct plait_tcp_link *link = plait_tcp_link_find(name, pairing);
+    if (link)
+        return link;
+
+    link = calloc(1, sizeof *link);
     char *output = link ? malloc(PLAIT_TCP_BACKLOG) : NULL;
     if (!output || !plait_tcp_input_create(&link->input)) {
         free(output);
@@ -39,10 +50,11 @@ struct plait_tcp_link *plait_tcp_link_of(struct plait_name name)
         return NULL;
     }
     link->name = name;
+    link->pairing = pairing;
     link->output = output;
     for (int i = 0; i < PLAIT_TCP_LANE_LIMIT; i++)
         link->lanes[i] = (struct plait_tcp_lane){.socket = -1, .room = {use_room}, .link = link};
-    link->entry.key = key;
+    link->entry.key = key_of(name, pairing);
     plait_table_add(&plait_tcp.by_name, &link->entry);
     plait_list_append(&plait_tcp.links, &link->in_all);
     return link;
@@ -51,6 +63,8 @@ struct plait_tcp_link *plait_tcp_link_of(struct plait_name name)
 void plait_tcp_link_destroy(struct plait_tcp_link *link)
 {
     plait_tcp_link_close(link);
+    plait_table_remove(&plait_tcp.by_name, &link->entry);
+    plait_list_remove(&link->in_all);
     plait_tcp_input_destroy(&link->input);
     free(link->dial);
     free(link->output);
@@ -150,6 +164,25 @@ void plait_tcp_link_close(struct plait_tcp_link *link)
     link->state = PLAIT_TCP_CLOSED;
 }
 
+/* Drops what has arrived, so that the peer gets room. True if the peer has closed its end. */
+static bool discard_input(const struct plait_tcp_link *link)
+{
+    for (int i = 0; i < link->lane_count; i++) {
+        ssize_t got = recv(link->lanes[i].socket, link->input.buffer, INT32_MAX, MSG_TRUNC);
+        if (got == 0 || (got < 0 && errno != EAGAIN && errno != EINTR))
+            return true;
+    }
+    return false;
+}
+
+/* A socket that is closed answers what still arrives with a reset, and drops what it had yet to
+ * send. So each stays open until the other host has acknowledged it all. */
+bool plait_tcp_link_has_left(struct plait_tcp_link *link)
+{
+    return (link->state != PLAIT_TCP_CALLING && link->state != PLAIT_TCP_OPEN) ||
+           plait_tcp_take_leave(link) || discard_input(link);
+}
+
 /* A host that is there answers within a round trip, even if its rank reads nothing for hours. One
  * probe of a full window may just be on its way, so it takes two. */
 static bool is_cut(struct plait_tcp_lane *lane, int64_t now, int64_t timeout)
@@ -181,6 +214,8 @@ void plait_tcp_link_check(struct plait_tcp_link *link, int64_t now)
 
 void plait_tcp_tell(struct plait_tcp_link *link)
 {
+    if (link && link->is_leaving)
+        return;
     if (link && !link->has_news) {
         link->has_news = true;
         plait_list_append(&plait_tcp.news, &link->in_news);

@@ -41,6 +41,8 @@ enum plait_tcp_state {
 struct plait_tcp_link {
     struct plait_endpoint base;
     struct plait_name name;
+    uint64_t pairing; /* not 0 for a guest */
+    bool is_leaving;  /* the engine has let go of this guest, and the keeper ends the link */
     enum plait_tcp_state state;
     struct plait_tcp_lane lanes[PLAIT_TCP_LANE_LIMIT];
     int lane_count; /* of those in a row from 0 that are connected */
@@ -67,7 +69,7 @@ struct plait_tcp_link {
     char *fault;
     int64_t blame_at; /* when a connection that has closed will count as a fault, or 0 */
     bool has_news;
-    struct plait_list in_news, in_all;
+    struct plait_list in_news, in_all, in_leaving;
     struct plait_entry entry;
 };
 
@@ -79,7 +81,7 @@ struct plait_tcp {
 
     pthread_mutex_t lock;
     struct plait_table by_name;
-    struct plait_list links;
+    struct plait_list links, leaving;
 
     /* From the keeper to the engine's thread. */
     struct plait_list news;
@@ -96,8 +98,10 @@ extern struct plait_tcp plait_tcp;
 
 /* ---- link.c. The caller holds the lock. ---- */
 
+struct plait_tcp_link *plait_tcp_link_find(struct plait_name name, uint64_t pairing);
+
 /* Makes it if there is none. NULL without memory. */
-struct plait_tcp_link *plait_tcp_link_of(struct plait_name name);
+struct plait_tcp_link *plait_tcp_link_of(struct plait_name name, uint64_t pairing);
 void plait_tcp_link_destroy(struct plait_tcp_link *link);
 
 /* Takes over a proven connection. False if the link has no use for it. */
@@ -109,6 +113,9 @@ int plait_tcp_link_next_lane(const struct plait_tcp_link *link, int socket, bool
 void plait_tcp_link_break(struct plait_tcp_link *link, const char *format, ...) PLAIT_PRINTF(2, 3);
 void plait_tcp_link_close(struct plait_tcp_link *link);
 
+/* Goes on saying goodbye, and drops what arrives. True once closing the link loses nothing. */
+bool plait_tcp_link_has_left(struct plait_tcp_link *link);
+
 /* Breaks a link that has been silent for too long, or whose time of grace has run out. */
 void plait_tcp_link_check(struct plait_tcp_link *link, int64_t now);
 
@@ -118,7 +125,7 @@ void plait_tcp_tell(struct plait_tcp_link *link);
 /* For the engine's thread, with or without the lock. */
 static inline void plait_tcp_tend(struct plait_tcp_link *link)
 {
-    if (!link->tended)
+    if (!link->tended && !link->is_leaving)
         plait_list_append(&plait_tcp.tended, &link->in_tended);
     link->tended = true;
 }

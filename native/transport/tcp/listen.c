@@ -91,7 +91,7 @@ static int speed_of(const char *interface)
     return speed > 0 ? (int)speed : 0;
 }
 
-static int add_listener(const struct plait_interface *interface)
+int plait_tcp_listen_at(const struct plait_interface *interface, int index, int *socket, int *port)
 {
     int version = interface->address.version;
     int first = (int)plait_param_number(version == 4 ? PLAIT_PARAM_btl_tcp_port_min_v4
@@ -100,26 +100,34 @@ static int add_listener(const struct plait_interface *interface)
                                                      : PLAIT_PARAM_btl_tcp_port_range_v6);
     count = !first ? 1 : count < LAST_PORT + 1 - first ? count : LAST_PORT + 1 - first;
 
-    int socket, port, tried = 0;
+    int tried = 0;
     do {
-        port = first + (plait_tcp.host->self.local_rank + tried) % count;
-        socket = listen_on(&interface->address, &port);
-    } while (socket < 0 && (errno == EADDRINUSE || errno == EACCES) && ++tried < count);
+        *port = first + (index + tried) % count;
+        *socket = listen_on(&interface->address, port);
+    } while (*socket < 0 && (errno == EADDRINUSE || errno == EACCES) && ++tried < count);
 
     char text[PLAIT_ADDRESS_TEXT];
     int error = errno;
     plait_address_format(&interface->address, text);
-    if (socket < 0 && (error == EADDRNOTAVAIL || error == EAFNOSUPPORT))
+    if (*socket < 0 && (error == EADDRNOTAVAIL || error == EAFNOSUPPORT))
         return PLAIT_OK; /* an IPv6 address that is still being checked, say */
-    if (socket < 0 && first && tried == count)
+    if (*socket < 0 && first && tried == count)
         return plait_fail(PLAIT_ERR_OTHER,
                           "no port from %d to %d is free on %s (%s); each rank of a host needs "
                           "one, so raise btl_tcp_port_range_v%d",
                           first, first + count - 1, text, interface->name, version);
-    if (socket < 0)
+    if (*socket < 0)
         return plait_fail(PLAIT_ERR_OTHER, "cannot listen on %s (%s): %s", text, interface->name,
                           strerror(error));
+    return PLAIT_OK;
+}
 
+static int add_listener(const struct plait_interface *interface)
+{
+    int socket, port;
+    int error = plait_tcp_listen_at(interface, plait_tcp.host->self.local_rank, &socket, &port);
+    if (error || socket < 0)
+        return error;
     int index = plait_tcp.address.count++;
     plait_tcp.address.ports[index] =
         (struct plait_tcp_port){interface->address, {(uint8_t)(port >> 8), (uint8_t)port}};

@@ -56,11 +56,13 @@ static PLAIT_COLD void end_input(struct plait_tcp_link *link, enum plait_tcp_rea
     pthread_mutex_lock(&plait_tcp.lock);
     if (result == PLAIT_TCP_FINISHED)
         plait_tcp_link_close(link);
-    else if (result == PLAIT_TCP_LOST)
+    else if (result == PLAIT_TCP_LOST && !link->pairing)
         link->blame_at = plait_clock_now() + PLAIT_TCP_GRACE;
     else
         plait_tcp_link_break(link, "%s", link->input.complaint);
     pthread_mutex_unlock(&plait_tcp.lock);
+    if (result == PLAIT_TCP_FINISHED && link->pairing)
+        plait_tcp.host->part(link->base.peer);
 }
 
 static bool receive(struct plait_tcp_link *link)
@@ -106,7 +108,7 @@ static void describe_fault(const struct plait_tcp_link *link)
 
 static void read_new_lanes(struct plait_tcp_link *link)
 {
-    for (int i = 0; i < link->lane_count && !link->blame_at; i++) {
+    for (int i = 0; i < link->lane_count && !link->blame_at && link->state == PLAIT_TCP_OPEN; i++) {
         struct epoll_event event = {.events = EPOLLIN, .data.ptr = link};
         if (link->input.sockets[i] >= 0)
             continue;
@@ -265,6 +267,7 @@ static int tcp_open(const struct plait_transport_host *host)
     plait_tcp.has_news = false;
     plait_tcp.accept_error = 0;
     plait_list_init(&plait_tcp.links);
+    plait_list_init(&plait_tcp.leaving);
     plait_list_init(&plait_tcp.news);
     plait_list_init(&plait_tcp.tended);
     tcp.epoll = epoll_create1(EPOLL_CLOEXEC);
@@ -298,7 +301,7 @@ static int tcp_connect(const struct plait_side *peer, struct plait_endpoint **ou
     plait_tcp_address_read(peer, &address);
     struct plait_tcp_dial *dial = calloc(1, sizeof *dial);
     pthread_mutex_lock(&plait_tcp.lock);
-    struct plait_tcp_link *link = dial ? plait_tcp_link_of(peer->place.name) : NULL;
+    struct plait_tcp_link *link = dial ? plait_tcp_link_of(peer->place.name, peer->pairing) : NULL;
     pthread_mutex_unlock(&plait_tcp.lock);
     if (!link) {
         free(dial);
@@ -321,34 +324,51 @@ static int tcp_connect(const struct plait_side *peer, struct plait_endpoint **ou
     return PLAIT_OK;
 }
 
-/* The keeper may still use the link, so it lasts until the transport closes. */
+static int tcp_invite(const void **address, size_t *size)
+{
+    *size = tcp_address(address);
+    return PLAIT_OK;
+}
+
+/* Both sides call, so that each would notice the other's end. */
+static int tcp_meet(struct plait_endpoint *endpoint, bool *met)
+{
+    struct plait_tcp_link *link = plait_container_of(endpoint, struct plait_tcp_link, base);
+    pthread_mutex_lock(&plait_tcp.lock);
+    if (link->state == PLAIT_TCP_IDLE)
+        plait_tcp_call(link);
+    pthread_mutex_unlock(&plait_tcp.lock);
+    *met = true;
+    return PLAIT_OK;
+}
+
+/* The keeper may still use the link. It frees a guest's; others last until the transport closes. */
 static void tcp_disconnect(struct plait_endpoint *endpoint)
 {
+    struct plait_tcp_link *link = plait_container_of(endpoint, struct plait_tcp_link, base);
     endpoint->peer = NULL;
+    if (!link->pairing)
+        return;
+    stop_reading(link);
+    pthread_mutex_lock(&plait_tcp.lock);
+    if (link->tended)
+        plait_list_remove(&link->in_tended);
+    if (link->has_news)
+        plait_list_remove(&link->in_news);
+    link->is_leaving = true;
+    plait_list_append(&plait_tcp.leaving, &link->in_leaving);
+    plait_tcp_link_has_left(link);
+    pthread_mutex_unlock(&plait_tcp.lock);
+    plait_tcp_keeper_wake();
 }
 
-/* Drops what has arrived, so that the peer gets room. True if the peer has closed its end. */
-static bool discard_input(const struct plait_tcp_link *link)
-{
-    for (int i = 0; i < link->lane_count; i++) {
-        ssize_t got = recv(link->lanes[i].socket, link->input.buffer, INT32_MAX, MSG_TRUNC);
-        if (got == 0 || (got < 0 && errno != EAGAIN && errno != EINTR))
-            return true;
-    }
-    return false;
-}
-
-/* A socket that is closed answers what still arrives with a reset, and drops what it had yet to
- * send. So each stays open until the other host has acknowledged it all. */
 static bool has_left(struct plait_tcp_link *link, int *error)
 {
-    if (link->state == PLAIT_TCP_BROKEN) {
+    if (link->state == PLAIT_TCP_BROKEN && !link->pairing) {
         describe_fault(link);
         *error = PLAIT_ERR_OTHER;
     }
-    if (link->state != PLAIT_TCP_CALLING && link->state != PLAIT_TCP_OPEN)
-        return true;
-    if (!plait_tcp_take_leave(link) && !discard_input(link))
+    if (!plait_tcp_link_has_left(link))
         return false;
     stop_reading(link);
     plait_tcp_link_close(link);
@@ -390,4 +410,6 @@ const struct plait_transport plait_transport_tcp = {
     .poll = tcp_poll,
     .arm = tcp_arm,
     .disarm = tcp_disarm,
+    .invite = tcp_invite,
+    .meet = tcp_meet,
 };

@@ -18,11 +18,12 @@ struct plait_tcp_greeting {
     uint32_t magic;
     uint8_t step, lane, spare, unused;
     struct plait_name caller, callee;
+    uint64_t pairing;   /* 0 within a job */
     uint64_t nonces[2]; /* the caller's and the callee's */
     uint64_t proof;
 };
 
-#define PLAIT_TCP_MAGIC UINT32_C(0x01746c50) /* "Plt" and a version */
+#define PLAIT_TCP_MAGIC UINT32_C(0x02746c50) /* "Plt" and a version */
 
 /* SipHash-2-4. `count` is of words. */
 uint64_t plait_tcp_hash(const uint8_t key[PLAIT_TCP_SECRET], const uint64_t *words, size_t count);
@@ -39,7 +40,7 @@ enum plait_tcp_kind {
     PLAIT_TCP_PLAIN,   /* the payload follows, padded to whole words */
     PLAIT_TCP_BURST,   /* the same; the sender's kernel keeps more until this is acknowledged */
     PLAIT_TCP_STRIPED, /* each of `lanes` lanes brings a share; the first lane's is padded */
-    PLAIT_TCP_GOODBYE, /* the sender has finalized */
+    PLAIT_TCP_GOODBYE, /* the sender has finalized, or disconnected */
 };
 
 /* Frames travel on lane 0 alone, which keeps them in order. */
