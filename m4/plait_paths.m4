@@ -18,6 +18,7 @@ AC_DEFUN([PLAIT_PATHS], [
 PLAIT_RELATIVE([BIN_TO_PREFIX], [$bindir], [$prefix])
 PLAIT_RELATIVE([BIN_TO_LIB], [$bindir], [$libdir])
 PLAIT_RELATIVE([BIN_TO_INCLUDE], [$bindir], [$includedir])
+PLAIT_RELATIVE([LIB_TO_BIN], [$libdir], [$bindir])
 PLAIT_RELATIVE([LIB_TO_INCLUDE], [$libdir], [$includedir])
 PLAIT_RELATIVE([LIB_TO_SYSCONF], [$libdir], [$sysconfdir])
 ])

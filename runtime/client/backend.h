@@ -15,6 +15,10 @@ struct plait_backend {
     void (*resume)(void);                         /* a start after a finish */
     bool (*abort)(int status, const char *cause); /* true if the launcher will show the cause */
     bool (*notice)(const char *text);             /* likewise */
+    void (*detach)(void);
+
+    /* Hands over the socket of an errand. Absent if this process needs a keeper for that. */
+    int (*errand)(int socket);
 
     /* Asked only if the job has several hosts. `rank` is in range, and `out->name` is set. */
     int (*locate)(int rank, struct plait_place *out);
@@ -27,5 +31,8 @@ struct plait_backend {
 
 extern const struct plait_backend plait_backend_daemon, plait_backend_direct, plait_backend_foreign,
     plait_backend_singleton;
+
+/* NULL before the start. */
+const struct plait_backend *plait_client_backend(void);
 
 #endif

@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "runtime/client/backend.h"
+#include "runtime/client/keeper.h"
 
 /* Tried in this order. The last is never absent. */
 static const struct plait_backend *const backends[] = {
@@ -51,6 +52,11 @@ int plait_client_start(void)
 const struct plait_job *plait_client_job(void)
 {
     return &job;
+}
+
+const struct plait_backend *plait_client_backend(void)
+{
+    return backend;
 }
 
 static int check_name(struct plait_name name)
@@ -122,8 +128,17 @@ void plait_client_notice(const char *text)
         plait_log("%s", text);
 }
 
+void plait_client_detach(void)
+{
+    if (job.parent)
+        backend->detach();
+    job.parent = NULL;
+}
+
 void plait_client_finish(void)
 {
+    plait_client_detach();
+    plait_keeper_dismiss();
     if (backend && !finished && backend->finish)
         backend->finish();
     finished = true;

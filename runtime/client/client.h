@@ -14,7 +14,8 @@ struct plait_job {
     int size;
     int local_size; /* ranks of the job on this host */
     int appnum, universe_size;
-    bool crowded; /* this host has more ranks than processors for them */
+    bool crowded;       /* this host has more ranks than processors for them */
+    const char *parent; /* the port of the job that spawned this one, or NULL */
 };
 
 /* Joins the job. Under mpirun it waits for no other rank. */
@@ -44,6 +45,9 @@ int plait_client_shared_memory(void);
 /* Shows a line on standard error. mpirun prints one that many ranks have in common only once, with
  * their number. At most 1023 bytes are shown. */
 void plait_client_notice(const char *text);
+
+/* Tells the launcher that this spawned rank need no longer end with its parents. */
+void plait_client_detach(void);
 
 /* Tells the launcher that this rank has finalized, so that it may exit. */
 void plait_client_finish(void);

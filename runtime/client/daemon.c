@@ -17,6 +17,7 @@
 /* Open for as long as the process lives: its closing tells the daemon of the end. */
 static int connection = -1;
 static bool alone; /* a rank started this process, which is a job of one */
+static char parent[PLAIT_WIRE_TEXT];
 
 /* A forked child is not the rank, and must not hide the rank's end. */
 static void disconnect(void)
@@ -37,6 +38,10 @@ static int ask_to_join(const struct plait_contact *contact, struct plait_frame *
     enum plait_decoded result = plait_link_send(connection, &hello, -1)
                                     ? plait_link_receive(&link, answer, memory)
                                     : PLAIT_DECODED_GARBAGE;
+    if (result == PLAIT_DECODED_FRAME && answer->type == PLAIT_FRAME_PARENT) {
+        memcpy(parent, answer->text, sizeof parent);
+        result = plait_link_receive(&link, answer, memory);
+    }
     if (result == PLAIT_DECODED_OTHER_VERSION)
         return plait_fail(PLAIT_ERR_OTHER, "mpirun and this program's library are of different "
                                            "versions of Plait; use both from one installation");
@@ -86,6 +91,7 @@ static int daemon_start(struct plait_job *job, int *shared_memory)
         .appnum = answer.appnum,
         .universe_size = answer.universe_size,
         .crowded = answer.crowded != 0,
+        .parent = *parent ? parent : NULL,
     };
     return PLAIT_OK;
 }
@@ -122,6 +128,20 @@ static bool daemon_notice(const char *text)
 static int report_silence(void)
 {
     return plait_fail(PLAIT_ERR_OTHER, "the daemon that started this rank does not answer");
+}
+
+static void daemon_detach(void)
+{
+    tell(&(struct plait_frame){.type = PLAIT_FRAME_DETACH});
+}
+
+static int daemon_errand(int socket)
+{
+    if (alone)
+        return PLAIT_BACKEND_ABSENT;
+    return plait_link_send(connection, &(struct plait_frame){.type = PLAIT_FRAME_ERRAND}, socket)
+               ? PLAIT_OK
+               : report_silence();
 }
 
 /* Replaces a question with its answer, which must be of that type. */
@@ -201,6 +221,8 @@ const struct plait_backend plait_backend_daemon = {
     .resume = daemon_resume,
     .abort = daemon_abort,
     .notice = daemon_notice,
+    .detach = daemon_detach,
+    .errand = daemon_errand,
     .locate = daemon_locate,
     .host_name = daemon_host_name,
     .publish = daemon_publish,

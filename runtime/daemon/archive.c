@@ -32,7 +32,7 @@ static int open_file(const struct plait_archive *archive, int rank, int stream, 
     return file;
 }
 
-int plait_archive_open(struct plait_archive *archive, const char *wish, int size)
+int plait_archive_open(struct plait_archive *archive, const char *wish, int job, int size)
 {
     if (!*wish)
         return PLAIT_OK;
@@ -47,7 +47,8 @@ int plait_archive_open(struct plait_archive *archive, const char *wish, int size
         else
             break;
     }
-    archive->folder = plait_format("%s%s", folder, with_job ? "/1" : "");
+    archive->folder =
+        with_job || job > 1 ? plait_format("%s/%d", folder, job) : plait_format("%s", folder);
     archive->digits = snprintf(NULL, 0, "%d", size);
     free(folder);
     for (int i = 0; i < 2 * size; i++) {

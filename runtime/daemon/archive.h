@@ -1,4 +1,4 @@
-/* The files of --output-filename: FOLDER/1/rank.N/stdout and stderr, as Open MPI names them. */
+/* The files of --output-filename: FOLDER/JOB/rank.N/stdout and stderr, as Open MPI names them. */
 #ifndef PLAIT_RUNTIME_DAEMON_ARCHIVE_H
 #define PLAIT_RUNTIME_DAEMON_ARCHIVE_H
 
@@ -13,7 +13,7 @@ struct plait_archive {
 
 /* Makes the empty files. `wish` is "FOLDER", which ":nocopy" and ":nojobid" may follow, or empty.
  */
-int plait_archive_open(struct plait_archive *archive, const char *wish, int size);
+int plait_archive_open(struct plait_archive *archive, const char *wish, int job, int size);
 
 /* Returns 0 or an errno. No file stays open, for a job may have more ranks than descriptors. */
 int plait_archive_append(const struct plait_archive *archive, int rank, int stream,

@@ -9,6 +9,8 @@
 #include "runtime/daemon/loop.h"
 #include "runtime/daemon/muster.h"
 #include "runtime/daemon/notice.h"
+#include "runtime/daemon/office.h"
+#include "runtime/daemon/ward.h"
 #include "runtime/daemon/worker.h"
 #include "runtime/process/timer.h"
 
@@ -38,6 +40,8 @@ struct head {
     struct plait_tree tree;
     struct plait_muster muster;
     struct plait_worker worker;
+    struct plait_office office;
+    struct plait_ward ward;
     struct plait_feed feed;
     struct plait_notices notices;
     struct plait_output *output;
@@ -77,12 +81,17 @@ static void decide(struct head *head, int status, char *message)
 
 static void show_message(struct head *head)
 {
-    if (head->message && !head->plan->quiet) {
+    /* A spawn that fails before any rank has joined is only an error in its parent. */
+    bool spawned = head->plan->parent;
+    plait_ward_finish(&head->ward, head->message);
+    if (head->message && !head->plan->quiet && (!spawned || head->muster.rounds)) {
         char others[64] = "";
         if (head->likewise)
             snprintf(others, sizeof others, " (likewise %d more rank%s)", head->likewise,
                      head->likewise == 1 ? "" : "s");
-        char *line = plait_format("mpirun: %s%s", head->message, others);
+        char *line = spawned ? plait_format("mpirun: in spawned job %d, %s%s",
+                                            head->plan->style.job, head->message, others)
+                             : plait_format("mpirun: %s%s", head->message, others);
         plait_output_say(head->output, line);
         free(line);
     }
@@ -100,6 +109,8 @@ static void order(struct head *head, enum plait_message_type type, int number)
 static void kill_everything(struct head *head)
 {
     order(head, PLAIT_MESSAGE_KILL, 0);
+    if (head->decided && !head->harmless)
+        plait_brood_tell(&head->office.brood, PLAIT_MESSAGE_ORPHAN, 0);
     plait_feed_stop(&head->feed);
     plait_input_destroy(head->worker.input);
     enter(head, PARTING, head->hurried ? PART_MS : -1);
@@ -108,6 +119,7 @@ static void kill_everything(struct head *head)
 static void start_flushing(struct head *head)
 {
     plait_tree_cut(&head->tree);
+    plait_office_vacate(&head->office);
     plait_output_close(head->output);
     plait_notices_finish(&head->notices);
     enter(head, FLUSHING, head->hurried ? GIVE_UP_MS : -1);
@@ -154,6 +166,8 @@ static void check_absence(struct head *head)
                           head->gone_rounds ? " again" : ""));
 }
 
+static void hurry(struct head *head, int number);
+
 static void deliver(void *state, const struct plait_message *message)
 {
     struct head *head = state;
@@ -196,6 +210,24 @@ static void deliver(void *state, const struct plait_message *message)
                              head->feed.readable ? -1 : plait_input_open(head->worker.input),
                              message->from);
         break;
+    case PLAIT_MESSAGE_ERRAND:
+        plait_office_serve(
+            &head->office, message,
+            of_rank ? &head->plan->apps[head->plan->map.seats[message->rank].app].environment
+                    : NULL);
+        break;
+    case PLAIT_MESSAGE_DETACHED:
+        head->ward.detached++;
+        break;
+    case PLAIT_MESSAGE_DISMISS:
+        decide(head, 128 + message->number,
+               message->size ? plait_must(strdup(plait_reader_word(&reader))) : NULL);
+        hurry(head, message->number);
+        break;
+    case PLAIT_MESSAGE_SIGNAL:
+        plait_brood_tell(&head->office.brood, message->type, message->number);
+        plait_worker_obey(&head->worker, message);
+        break;
     default:
         plait_worker_obey(&head->worker, message);
     }
@@ -236,6 +268,7 @@ static void hurry(struct head *head, int number)
 {
     bool again = head->hurried;
     head->hurried = true;
+    plait_brood_tell(&head->office.brood, PLAIT_MESSAGE_DISMISS, number);
     if (head->phase < TERMINATING)
         terminate(head, number, head->plan->kill_delay * INT64_C(1000));
     else if (head->phase >= PARTING)
@@ -268,9 +301,11 @@ static void on_signal(void *state, int number)
         raise(SIGSTOP);
 }
 
-static void on_reaped(void *head, pid_t pid, int wait_status)
+static void on_reaped(void *state, pid_t pid, int wait_status)
 {
-    plait_worker_reaped(&((struct head *)head)->worker, pid, wait_status);
+    struct head *head = state;
+    plait_brood_reaped(&head->office.brood, pid, wait_status);
+    plait_worker_reaped(&head->worker, pid, wait_status);
 }
 
 static void check_output(struct head *head)
@@ -291,12 +326,15 @@ static void start_ranks(struct head *head)
 {
     struct plait_plan *plan = head->plan;
     int error = plait_muster_place(&head->muster);
+    if (head->office.tenant)
+        plan->map.universe_size = plait_tenant_universe(head->office.tenant, plan->map.size);
     if (!error && !plan->map.dry_run) {
         int prompter = plan->map.size == 1 ? 0 : plait_input_is_live() ? plan->input_rank : -1;
         error = plait_output_begin(head->output, &plan->style, plan->map.size, prompter);
     }
     if (!error && !plan->map.dry_run) {
         head->phase = RUNNING;
+        plait_ward_announce(&head->ward);
         error = plait_muster_deal(&head->muster);
     }
     check(head, error);
@@ -304,17 +342,48 @@ static void start_ranks(struct head *head)
         kill_everything(head);
 }
 
+static void delegate(void *state, const struct plait_ticket *ticket)
+{
+    struct head *head = state;
+    plait_tenant_start(head->office.tenant, head->muster.nodes[ticket->node].host, ticket);
+}
+
+static bool has_slots(struct head *head)
+{
+    bool granted = !head->office.tenant || plait_param_number(PLAIT_PARAM_rmaps_base_dry_run);
+    if (!granted)
+        check(head, plait_tenant_book(head->office.tenant, &head->plan->hosts, &granted));
+    return granted;
+}
+
+/* A pool's slots are booked before the daemons start, unless placement needs what those tell. */
+static void gather(struct head *head)
+{
+    struct plait_hosts *hosts = &head->plan->hosts;
+    struct plait_tenant *tenant = head->office.tenant;
+    if (!head->muster.count) {
+        if (plait_place_goes_by_slots(hosts) && !has_slots(head))
+            return;
+        if (tenant && plait_tenant_has_daemons(tenant, hosts))
+            head->tree.delegate = delegate;
+        int error = tenant ? plait_place_spare_idle_hosts(hosts) : PLAIT_OK;
+        check(head, error ? error : plait_muster_call(&head->muster));
+    }
+    if (!head->decided && !head->muster.awaited && has_slots(head))
+        start_ranks(head);
+}
+
 /* True while there are more ranks to start on this host. */
 static bool advance(struct head *head)
 {
     const struct plait_muster *muster = &head->muster;
     check_output(head);
+    if (head->phase == GATHERING && !head->decided)
+        gather(head);
     if (head->phase == GATHERING && head->decided)
         kill_everything(head);
-    else if (head->phase == GATHERING && !muster->awaited)
-        start_ranks(head);
     bool busy = plait_worker_advance(&head->worker);
-    if (head->phase < PARTING && muster->ended == muster->count) {
+    if (head->phase < PARTING && muster->count && muster->ended == muster->count) {
         bool failed = head->decided && !head->harmless;
         if (failed || head->hurried || muster->silent == muster->count)
             kill_everything(head);
@@ -336,8 +405,10 @@ static void supervise(struct head *head)
 {
     if (head->plan->timeout)
         plait_timer_set(head->timeout, head->plan->timeout * INT64_C(1000));
-    check(head, plait_muster_call(&head->muster));
-    for (bool busy = advance(head); head->phase != DONE; busy = advance(head))
+    if (head->plan->pool)
+        check(head, plait_office_lease(&head->office, head->plan));
+    for (bool busy = advance(head); head->phase != DONE || plait_brood_lives(&head->office.brood);
+         busy = advance(head))
         plait_loop_turn(&head->loop, busy);
 }
 
@@ -360,9 +431,13 @@ int plait_daemon_lead(struct plait_plan *plan)
     head.worker = (struct plait_worker){
         .tree = &head.tree, .input = plait_input_create(loop), .output = head.output};
     plait_worker_init(&head.worker);
+    plait_office_init(&head.office, &head.tree, &plan->hosts, &plan->map);
+    plait_ward_init(&head.ward, &head.tree, plan);
 
     supervise(&head);
 
+    plait_ward_release(&head.ward);
+    plait_office_release(&head.office);
     plait_worker_release(&head.worker);
     plait_muster_release(&head.muster);
     plait_branch_release(&head.tree.branch);

@@ -162,10 +162,20 @@ static void on_frame(void *state, const struct plait_frame *frame)
         message.data = frame->text;
         message.size = strlen(frame->text) + 1;
         break;
+    case PLAIT_FRAME_DETACH:
+        message.type = PLAIT_MESSAGE_DETACHED;
+        message.to = PLAIT_NODE_HEAD;
+        break;
     default:
         return;
     }
     plait_tree_send(tree, message, NULL);
+}
+
+static void on_errand(void *state, int socket)
+{
+    struct rank *rank = state;
+    plait_errands_open(rank->job->setting.errands, socket, rank->seat->rank);
 }
 
 static int open_round(struct plait_local_job *job)
@@ -193,6 +203,11 @@ static void welcome(struct rank *rank)
         .universe_size = part->universe_size,
         .crowded = rank->seat->crowded,
     };
+    if (*part->parent && !rank->rounds) {
+        struct plait_frame parent = {.type = PLAIT_FRAME_PARENT};
+        snprintf(parent.text, sizeof parent.text, "%s", part->parent);
+        plait_connection_send(rank->connection, &parent, -1);
+    }
     struct round *round = &job->rounds[rank->rounds++];
     plait_connection_send(rank->connection, &frame, round->memory);
     if (++round->members == part->count)
@@ -369,7 +384,7 @@ int plait_job_rounds(const struct plait_local_job *job)
 struct plait_local_job *plait_job_create(struct plait_part *part,
                                          const struct plait_job_setting *setting)
 {
-    static const struct plait_server_calls calls = {on_hello, on_frame, on_closed};
+    static const struct plait_server_calls calls = {on_hello, on_frame, on_errand, on_closed};
     struct plait_local_job *job = plait_must(calloc(1, sizeof *job));
     job->server = plait_server_create(setting->tree->loop, part->count, &calls, job);
     if (!job->server) {

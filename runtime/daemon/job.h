@@ -4,6 +4,7 @@
 #define PLAIT_RUNTIME_DAEMON_JOB_H
 
 #include "runtime/daemon/cards.h"
+#include "runtime/daemon/errands.h"
 #include "runtime/daemon/part.h"
 #include "runtime/tree/tree.h"
 
@@ -14,6 +15,7 @@ enum { PLAIT_DESCRIPTORS_PER_RANK = 8 };
 struct plait_job_setting {
     /* Cards and lookups go to its own node; a lookup's number is the asker's local rank. */
     struct plait_tree *tree;
+    struct plait_errands *errands;
     uint64_t host;
     int roster; /* a descriptor; -1 if the job has one host */
     /* Returns the rank's end of its stream 0, 1 or 2 for the caller to close, or -1. */

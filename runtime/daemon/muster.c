@@ -43,7 +43,10 @@ int plait_muster_call(struct plait_muster *muster)
     struct plait_tree *tree = muster->tree;
     int error = number_nodes(muster);
     char *why = NULL;
-    if (!error && muster->awaited)
+    if (!error && muster->awaited && tree->delegate) {
+        tree->branch.launcher = PLAIT_LAUNCHER_MACHINE;
+        why = plait_format("the virtual machine, because the job runs in one");
+    } else if (!error && muster->awaited)
         error = plait_launcher_choose(muster->plan->hosts.batch, &tree->branch.launcher, &why);
     if (error)
         return error;

@@ -78,7 +78,7 @@ static void break_line(struct merger *merger)
     merger->speaker = NULL;
 }
 
-enum { TAG_TEXT = 64 };
+enum { TAG_TEXT = 80 };
 
 /* What starts each line. */
 static void make_tag(const struct channel *channel, char tag[TAG_TEXT])
@@ -89,7 +89,7 @@ static void make_tag(const struct channel *channel, char tag[TAG_TEXT])
     if (style->timed && localtime_r(&(time_t){time(NULL)}, &now))
         length = strftime(tag, TAG_TEXT / 2, "%a %b %e %H:%M:%S %Y", &now);
     if (style->tagged)
-        length += snprintf(tag + length, TAG_TEXT - length, "[1,%d]", channel->rank);
+        length += snprintf(tag + length, TAG_TEXT - length, "[%d,%d]", style->job, channel->rank);
     tag[length] = 0;
     if (length)
         snprintf(tag + length, TAG_TEXT - length,
@@ -313,7 +313,7 @@ int plait_output_begin(struct plait_output *output, const struct plait_output_st
     output->style = *style;
     output->size = size;
     output->prompter = prompter;
-    return plait_archive_open(&output->archive, style->files, size);
+    return plait_archive_open(&output->archive, style->files, style->job, size);
 }
 
 /* A pseudo-terminal makes the rank's stdio flush each line, as it would without mpirun. */

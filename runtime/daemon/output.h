@@ -11,6 +11,7 @@
 enum { PLAIT_OUTPUT_WINDOW = 1 << 17 };
 
 struct plait_output_style {
+    int job; /* its number in tags and folders */
     bool tagged, timed;
     const char *files; /* as --output-filename gives it, or empty */
 };

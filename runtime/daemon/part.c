@@ -5,8 +5,6 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MAX_PROCESSOR = 1 << 20 };
-
 void plait_part_write_job(const struct plait_plan *plan, struct plait_writer *out)
 {
     char here[PATH_MAX];
@@ -14,12 +12,16 @@ void plait_part_write_job(const struct plait_plan *plan, struct plait_writer *ou
     plait_writer_number(out, plan->map.universe_size);
     plait_writer_number(out, plan->input_rank);
     plait_writer_number(out, isatty(STDOUT_FILENO));
-    plait_writer_word(out, getcwd(here, sizeof here) ? here : "");
+    plait_writer_word(out, plan->directory             ? plan->directory
+                           : getcwd(here, sizeof here) ? here
+                                                       : "");
+    plait_writer_word(out, plan->parent ? plan->parent : "");
     plait_writer_number(out, plan->app_count);
     for (const struct plait_app *app = plan->apps; app < plan->apps + plan->app_count; app++) {
         plait_writer_number(out, app->directory != NULL);
         if (app->directory)
             plait_writer_word(out, app->directory);
+        plait_writer_word(out, app->folders ? app->folders : "");
         plait_writer_list(out, app->arguments.items, app->arguments.count);
         plait_writer_list(out, app->environment.items, app->environment.count);
     }
@@ -36,11 +38,13 @@ bool plait_part_read_job(const struct plait_message *message, struct plait_part 
     part->input_rank = plait_reader_number(&reader, -1, part->size - 1);
     part->terminal = plait_reader_number(&reader, 0, 1);
     part->directory = plait_must(strdup(plait_reader_word(&reader)));
+    part->parent = plait_must(strdup(plait_reader_word(&reader)));
     part->app_count = plait_reader_count(&reader);
     part->apps = plait_must(calloc(part->app_count + 1, sizeof *part->apps));
     for (struct plait_app *app = part->apps; app < part->apps + part->app_count; app++) {
         if (plait_reader_number(&reader, 0, 1))
             app->directory = plait_must(strdup(plait_reader_word(&reader)));
+        app->folders = plait_must(strdup(plait_reader_word(&reader)));
         plait_reader_list(&reader, &app->arguments);
         plait_reader_list(&reader, &app->environment);
         reader.broken |= app->arguments.count == 0;
@@ -54,9 +58,7 @@ void plait_part_write_seat(const struct plait_map *map, int rank, struct plait_w
     plait_writer_number(out, rank);
     plait_writer_number(out, seat->app);
     plait_writer_number(out, seat->crowded);
-    plait_writer_number(out, seat->cpuset ? hwloc_bitmap_weight(seat->cpuset) : 0);
-    for (int i = -1; seat->cpuset && (i = hwloc_bitmap_next(seat->cpuset, i)) >= 0;)
-        plait_writer_number(out, i);
+    plait_writer_cpuset(out, seat->cpuset);
 }
 
 bool plait_part_read_seats(const struct plait_message *message, struct plait_part *part)
@@ -71,11 +73,7 @@ bool plait_part_read_seats(const struct plait_message *message, struct plait_par
         last = seat->rank = plait_reader_number(&reader, last + 1, part->size - 1);
         seat->app = plait_reader_number(&reader, 0, part->app_count - 1);
         seat->crowded = plait_reader_number(&reader, 0, 1);
-        int processors = plait_reader_count(&reader);
-        if (processors)
-            seat->cpuset = plait_must(hwloc_bitmap_alloc());
-        for (; processors > 0; processors--)
-            hwloc_bitmap_set(seat->cpuset, plait_reader_number(&reader, 0, MAX_PROCESSOR));
+        seat->cpuset = plait_reader_cpuset(&reader);
     }
     return !reader.broken && !reader.left;
 }
@@ -87,6 +85,7 @@ void plait_part_release(struct plait_part *part)
     for (int i = 0; i < part->count; i++)
         hwloc_bitmap_free(part->seats[i].cpuset);
     free(part->directory);
+    free(part->parent);
     free(part->apps);
     free(part->seats);
 }

@@ -17,6 +17,7 @@ struct plait_part {
     int size, universe_size, input_rank;
     bool terminal;   /* mpirun's standard output is one */
     char *directory; /* mpirun's own, or empty */
+    char *parent;    /* the port of the job that spawned this one, or empty */
     struct plait_app *apps;
     int app_count;
     struct plait_part_seat *seats; /* by local rank, so in the order of the ranks */

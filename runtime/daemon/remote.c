@@ -9,6 +9,7 @@
 
 #include "base/error.h"
 #include "runtime/daemon/loop.h"
+#include "runtime/daemon/starter.h"
 #include "runtime/daemon/worker.h"
 #include "runtime/tree/dial.h"
 #include "runtime/wire/identity.h"
@@ -17,6 +18,7 @@ struct remote {
     struct plait_loop loop;
     struct plait_tree tree;
     struct plait_worker worker;
+    struct plait_starter starter;
     struct utsname host;
     bool settled; /* the parent has sent the branch */
     bool held;    /* for a debugger */
@@ -94,7 +96,9 @@ static void deliver(void *state, const struct plait_message *message)
 {
     struct remote *remote = state;
     /* Before the branch has come, the node's own messages to the head end here. */
-    if (remote->settled)
+    if (remote->settled && message->type == PLAIT_MESSAGE_START)
+        plait_starter_start(&remote->starter, message);
+    else if (remote->settled)
         plait_worker_obey(&remote->worker, message);
 }
 
@@ -113,9 +117,11 @@ static void on_signal(void *state, int number)
     }
 }
 
-static void on_reaped(void *remote, pid_t pid, int wait_status)
+static void on_reaped(void *state, pid_t pid, int wait_status)
 {
-    plait_worker_reaped(&((struct remote *)remote)->worker, pid, wait_status);
+    struct remote *remote = state;
+    plait_starter_reaped(&remote->starter, pid, wait_status);
+    plait_worker_reaped(&remote->worker, pid, wait_status);
 }
 
 /* The parent hangs up, not the child: closing with input unread would drop what is still unsent. */
@@ -142,13 +148,16 @@ static int join(struct remote *remote, const struct plait_ticket *ticket)
     *tree = (struct plait_tree){.loop = remote->loop.base, .deliver = deliver, .state = remote};
     remote->worker = (struct plait_worker){.tree = tree, .relay = plait_relay_create(tree)};
     plait_worker_init(&remote->worker);
-    tree->parent = plait_dial(tree->loop, ticket, slurm_name ? slurm_name : remote->host.nodename,
-                              &calls, remote);
+    plait_starter_init(&remote->starter, tree);
+    tree->parent = plait_dial(
+        tree->loop, ticket, slurm_name ? slurm_name : remote->host.nodename,
+        "the daemon cannot connect back; check firewalls and oob_tcp_if_include", &calls, remote);
     int error = tree->parent ? PLAIT_OK : PLAIT_ERR_OTHER;
     if (!error) {
         plait_cord_watch(tree->parent, ticket->patience, true);
         serve(remote);
     }
+    plait_starter_release(&remote->starter);
     plait_relay_destroy(remote->worker.relay);
     plait_worker_release(&remote->worker);
     plait_branch_release(&tree->branch);

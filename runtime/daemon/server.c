@@ -75,11 +75,20 @@ void plait_connection_catch_up(struct plait_connection *connection)
     const struct plait_server_calls *calls = connection->server->calls;
     struct plait_frame frame;
     enum plait_decoded result;
-    while ((result = plait_link_receive(&connection->link, &frame, NULL)) == PLAIT_DECODED_FRAME) {
-        if (connection->state)
+    for (bool welcome = true; welcome;) {
+        int socket = -1;
+        result = plait_link_receive(&connection->link, &frame, connection->state ? &socket : NULL);
+        welcome = result == PLAIT_DECODED_FRAME;
+        if (welcome && frame.type == PLAIT_FRAME_ERRAND && socket >= 0) {
+            calls->errand(connection->state, socket);
+            continue;
+        }
+        if (socket >= 0)
+            close(socket);
+        if (welcome && connection->state)
             calls->frame(connection->state, &frame);
-        else if (!admit(connection, &frame))
-            break;
+        else if (welcome)
+            welcome = admit(connection, &frame);
     }
     if (result == PLAIT_DECODED_PART)
         return;

@@ -14,7 +14,8 @@ struct plait_server_calls {
      * hang up. */
     void *(*hello)(void *state, struct plait_connection *connection, int rank, pid_t pid);
     void (*frame)(void *state, const struct plait_frame *frame);
-    void (*closed)(void *state); /* the connection is gone afterwards */
+    void (*errand)(void *state, int socket); /* takes it over */
+    void (*closed)(void *state);             /* the connection is gone afterwards */
 };
 
 /* `expected` processes may be connecting at once. Returns NULL after describing a fault. */

@@ -94,6 +94,7 @@ static int prepare_job(struct plait_worker *worker)
         return error;
     struct plait_job_setting setting = {
         .tree = worker->tree,
+        .errands = &worker->errands,
         .host = worker->roster ? worker->roster->hosts[own_node(worker)].identity
                                : plait_identity_host(),
         .roster = worker->roster_file,
@@ -129,6 +130,9 @@ static int carry_out(struct plait_worker *worker, const struct plait_message *me
     case PLAIT_MESSAGE_INPUT:
         if (worker->relay)
             plait_relay_take(worker->relay, message);
+        return PLAIT_OK;
+    case PLAIT_MESSAGE_OUTCOME:
+        plait_errands_answer(&worker->errands, message);
         return PLAIT_OK;
     case PLAIT_MESSAGE_LOOKUP:
         look_up(worker, *message);
@@ -207,10 +211,12 @@ void plait_worker_init(struct plait_worker *worker)
     worker->roster_file = -1;
     worker->cards = (struct plait_cards){.deliver = deliver_card, .state = worker};
     plait_cards_init(&worker->cards);
+    plait_errands_init(&worker->errands, worker->tree);
 }
 
 void plait_worker_release(struct plait_worker *worker)
 {
+    plait_errands_release(&worker->errands);
     plait_cards_release(&worker->cards);
     plait_part_release(&worker->part);
     if (worker->roster)

@@ -8,9 +8,14 @@
 #include "base/error.h"
 #include "base/param.h"
 #include "config.h"
+#include "runtime/daemon/brood.h"
 #include "runtime/daemon/daemon.h"
+#include "runtime/launch/machine.h"
 #include "runtime/launch/options.h"
+#include "runtime/launch/order.h"
+#include "runtime/pool/address.h"
 #include "runtime/tree/launcher.h"
+#include "runtime/wire/errand.h"
 
 /* Else a pipe or socket could get the number of a standard stream. */
 static void open_missing_streams(void)
@@ -41,15 +46,18 @@ static void describe_app(const struct plait_program *program, struct plait_app *
     }
 }
 
-static int launch(const struct plait_options *options)
+/* `order` is NULL unless the job is spawned. */
+static int launch(const struct plait_options *options, struct plait_order *order)
 {
     if (plait_param_load() || plait_param_export())
         return refuse();
+    struct plait_demand demand = {.programs = options->programs, .count = options->program_count};
     struct plait_plan plan = {
-        .options = options,
+        .demand = order ? &order->demand : &demand,
         .apps = plait_must(calloc(options->program_count, sizeof *plan.apps)),
         .app_count = options->program_count,
-        .style = {.tagged = plait_param_number(PLAIT_PARAM_orte_tag_output),
+        .style = {.job = 1,
+                  .tagged = plait_param_number(PLAIT_PARAM_orte_tag_output),
                   .timed = plait_param_number(PLAIT_PARAM_orte_timestamp_output),
                   .files = plait_param_text(PLAIT_PARAM_orte_output_filename)},
         .input_rank = options->input_rank,
@@ -59,10 +67,19 @@ static int launch(const struct plait_options *options)
     };
     for (int i = 0; i < plan.app_count; i++)
         describe_app(&options->programs[i], &plan.apps[i]);
-    int status = plait_place_list_hosts(options->programs, options->program_count, &plan.hosts)
-                     ? refuse()
-                     : plait_daemon_lead(&plan);
+    char *machine = NULL;
+    int error = PLAIT_OK;
+    if (order) {
+        plait_order_apply(order, &plan);
+    } else if (*plait_param_text(PLAIT_PARAM_dvm)) {
+        error = plait_address_find(plait_param_text(PLAIT_PARAM_dvm), &machine);
+        plan.pool = machine;
+    } else {
+        error = plait_place_list_hosts(options->programs, options->program_count, &plan.hosts);
+    }
+    int status = error ? refuse() : plait_daemon_lead(&plan);
 
+    free(machine);
     for (int i = 0; i < plan.app_count; i++)
         plait_app_release(&plan.apps[i]);
     free(plan.apps);
@@ -71,11 +88,25 @@ static int launch(const struct plait_options *options)
     return status;
 }
 
+static int launch_spawned(void)
+{
+    struct plait_order order;
+    int status = plait_order_receive(&order) ? 1 : launch(&order.options, &order);
+    plait_order_release(&order);
+    return status;
+}
+
 int main(int argc, char **argv)
 {
     open_missing_streams();
     if (argc == 2 && strcmp(argv[1], PLAIT_DAEMON_FLAG) == 0)
         return plait_daemon_serve();
+    if (argc == 2 && strcmp(argv[1], PLAIT_SPAWNED_FLAG) == 0)
+        return launch_spawned();
+    if (argc == 2 && strcmp(argv[1], PLAIT_KEEPER_FLAG) == 0)
+        return plait_daemon_keep();
+    if (argc && strcmp(basename(argv[0]), "plait-dvm") == 0)
+        return plait_machine_main(argv + 1);
     struct plait_options options;
     int status = 0, error = plait_options_parse(argv + (argc > 0), &options);
     if (error)
@@ -85,7 +116,7 @@ int main(int argc, char **argv)
     else if (options.version)
         puts("mpirun (" PACKAGE_NAME ") " PACKAGE_VERSION);
     else
-        status = launch(&options);
+        status = launch(&options, NULL);
     plait_options_release(&options);
     return status;
 }

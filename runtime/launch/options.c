@@ -10,6 +10,7 @@
 #include "base/suggest.h"
 #include "runtime/launch/appfile.h"
 #include "runtime/place/textfile.h"
+#include "runtime/pool/address.h"
 
 enum action {
     COUNT,
@@ -23,6 +24,7 @@ enum action {
     INPUT,
     TIMEOUT,
     TREE,
+    MACHINE,
     QUIET,
     HELP,
     VERSION,
@@ -76,6 +78,11 @@ static const struct option {
      PARAM,
      PLAIT_PARAM_orte_leave_session_attached,
      "Show what ssh and the daemons print."},
+    {{"dvm", "dvm-uri", "hnp"},
+     "file:PATH|search|pid:N",
+     MACHINE,
+     0,
+     "Run the job in that virtual machine; see plait-dvm."},
     {{"explain"},
      "",
      PARAM,
@@ -164,6 +171,13 @@ static int apply(const struct option *option, const char *typed, const char *con
         return plait_read_number(typed, values[0], 0, INT_MAX, &options->timeout);
     case TREE:
         return plait_param_set("plm_rsh_no_tree_spawn", "false");
+    case MACHINE:
+        if (strncmp(values[0], PLAIT_ADDRESS_MARK, strlen(PLAIT_ADDRESS_MARK)) == 0)
+            return plait_fail(PLAIT_ERR_ARG,
+                              "other users can read a command line, so %s takes no address; "
+                              "put it in a file and give file:PATH",
+                              typed);
+        return plait_param_set("dvm", values[0]);
     case QUIET:
         options->quiet = true;
         break;
@@ -179,8 +193,7 @@ static int apply(const struct option *option, const char *typed, const char *con
     return PLAIT_OK;
 }
 
-/* Reads the option at `*words` with its values, and moves past them. */
-static int take_option(char ***words, struct plait_options *options)
+int plait_options_take_option(char ***words, struct plait_options *options)
 {
     const char *word = *(*words)++, *attached = strchr(word, '=');
     char typed[128];
@@ -215,7 +228,7 @@ int plait_options_take_program(char ***words, struct plait_options *options)
             ++*words;
             break;
         }
-        int error = take_option(words, options);
+        int error = plait_options_take_option(words, options);
         if (error || options->help || options->version)
             return error;
     }

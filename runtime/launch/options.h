@@ -20,6 +20,9 @@ struct plait_options {
 int plait_options_parse(char **words, struct plait_options *options);
 void plait_options_release(struct plait_options *options);
 
+/* Reads the option at `*words` for the last program, and moves past it and its values. */
+int plait_options_take_option(char ***words, struct plait_options *options);
+
 /* Adds the program at `*words`, and moves to the next colon or the end. */
 int plait_options_take_program(char ***words, struct plait_options *options);
 

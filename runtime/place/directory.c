@@ -256,6 +256,34 @@ int plait_directory_select(struct plait_directory *directory, const struct plait
     return PLAIT_OK;
 }
 
+void plait_directory_adopt(struct plait_directory *directory, const struct plait_host *host,
+                           struct plait_selection *selection)
+{
+    struct plait_known *known = find_or_add(directory, host->name);
+    if (!known || known->host.line)
+        return;
+    known->host.line = host->line;
+    known->host.slots = host->slots;
+    known->host.firm = host->firm;
+    known->host.max_slots = host->max_slots;
+    add_share(selection, (struct plait_share){.host = known->index});
+    add_line(selection, known->index);
+}
+
+void plait_selection_extend(struct plait_selection *selection, const struct plait_selection *more)
+{
+    for (const struct plait_share *share = more->shares; share < more->shares + more->count;
+         share++) {
+        int i = 0;
+        while (i < selection->count && selection->shares[i].host != share->host)
+            i++;
+        if (i < selection->count)
+            continue;
+        add_share(selection, (struct plait_share){.host = share->host});
+        add_line(selection, share->host);
+    }
+}
+
 void plait_directory_unite(struct plait_directory *directory, struct plait_wishes *wishes)
 {
     for (int i = 0; i < directory->count; i++)
@@ -290,10 +318,8 @@ int plait_directory_enlist(struct plait_directory *directory, int known, struct 
 {
     struct plait_known *member = directory->members[known];
     if (!member->enlisted) {
-        hosts->members = plait_grow(hosts->members, hosts->count, sizeof *hosts->members);
-        hosts->members[hosts->count] = member->host;
-        hosts->members[hosts->count].name = plait_must(strdup(member->host.name));
-        member->enlisted = ++hosts->count;
+        plait_hosts_add(hosts, &member->host);
+        member->enlisted = hosts->count;
     }
     return member->enlisted - 1;
 }
@@ -308,4 +334,23 @@ void plait_directory_release(struct plait_directory *directory)
 {
     tdestroy(directory->tree, release_known);
     free(directory->members);
+}
+
+int plait_hosts_find(const struct plait_hosts *hosts, const char *name)
+{
+    bool local = is_local(without_user(name));
+    for (int i = 0; i < hosts->count; i++)
+        if (local ? hosts->members[i].local
+                  : compare_names(without_user(hosts->members[i].name), without_user(name)) == 0)
+            return i;
+    return -1;
+}
+
+struct plait_host *plait_hosts_add(struct plait_hosts *hosts, const struct plait_host *host)
+{
+    hosts->members = plait_grow(hosts->members, hosts->count, sizeof *hosts->members);
+    struct plait_host *added = &hosts->members[hosts->count++];
+    *added = *host;
+    added->name = plait_must(strdup(host->name));
+    return added;
 }

@@ -26,6 +26,13 @@ int plait_directory_select(struct plait_directory *directory, const struct plait
                            enum plait_list_kind kind, const struct plait_selection *base,
                            const char *base_name, struct plait_selection *out);
 
+/* Adds a pool's host to the directory, and to a selection. */
+void plait_directory_adopt(struct plait_directory *directory, const struct plait_host *host,
+                           struct plait_selection *selection);
+
+/* Adds to a selection the hosts of `more` that it lacks. */
+void plait_selection_extend(struct plait_selection *selection, const struct plait_selection *more);
+
 /* Makes the job's hosts, which are none so far, those of all its programs. */
 void plait_directory_unite(struct plait_directory *directory, struct plait_wishes *wishes);
 
@@ -37,5 +44,11 @@ void plait_directory_drop_local(const struct plait_directory *directory,
 int plait_directory_enlist(struct plait_directory *directory, int known, struct plait_hosts *hosts);
 
 void plait_directory_release(struct plait_directory *directory);
+
+/* The index of the host that goes by that name, or -1. */
+int plait_hosts_find(const struct plait_hosts *hosts, const char *name);
+
+/* Appends a host with a copy of its name, to a list without spare members. */
+struct plait_host *plait_hosts_add(struct plait_hosts *hosts, const struct plait_host *host);
 
 #endif

@@ -28,6 +28,49 @@ static int select_allocation(struct listing *listing, enum plait_batch *batch)
     return error;
 }
 
+/* Takes over `roster`. */
+static int extend_allocation(struct listing *listing, int error, struct plait_roster *roster,
+                             enum plait_list_kind kind)
+{
+    struct plait_selection more = {0};
+    if (!error && roster->count)
+        error = plait_directory_select(&listing->directory, roster, kind, &nothing, NULL, &more);
+    if (!error)
+        plait_selection_extend(&listing->allocation, &more);
+    plait_selection_release(&more);
+    plait_roster_release(roster);
+    return error;
+}
+
+static int add_hosts(struct listing *listing, const struct plait_words *lists,
+                     enum plait_list_kind kind, const char *path)
+{
+    struct plait_roster roster = {0};
+    int error = PLAIT_OK;
+    for (size_t i = 0; i < lists->count && !error; i++)
+        error = plait_roster_add_list(&roster, lists->items[i]);
+    error = extend_allocation(listing, error, &roster, kind);
+    if (!error && path)
+        error = plait_roster_read_hostfile(&roster, path, false);
+    return extend_allocation(listing, error, &roster, PLAIT_LIST_FILE);
+}
+
+static int select_lease(struct listing *listing, const struct plait_lease *lease)
+{
+    const struct plait_hosts *pool = lease->pool;
+    for (int i = 0; i < pool->count; i++)
+        if (!pool->members[i].lost)
+            plait_directory_adopt(&listing->directory, &pool->members[i], &listing->allocation);
+    /* Where nothing has set the hosts, any may be named. A fault is found again later. */
+    for (int i = 0; pool->implied && i < listing->wishes->program_count; i++)
+        add_hosts(listing, &listing->programs[i].hosts, PLAIT_LIST_RANKS,
+                  listing->programs[i].hostfile);
+    if (add_hosts(listing, &lease->added, PLAIT_LIST_FILE, lease->added_hostfile))
+        return PLAIT_ERR_ARG;
+    return listing->allocation.count ? PLAIT_OK
+                                     : plait_fail(PLAIT_ERR_ARG, "all hosts have been lost");
+}
+
 /* NULL if there is none, or an allocation takes its place. */
 static const char *default_hostfile(const struct listing *listing)
 {
@@ -178,11 +221,19 @@ static int enlist_all(struct listing *listing, struct plait_hosts *hosts)
             error = enlist(listing, own->count ? own : &wishes->common, hosts);
         }
     }
-    if (!common)
-        plait_selection_release(&wishes->common);
     for (int i = 0; i < wishes->pin_count && !error; i++)
         wishes->pins[i].host =
             plait_directory_enlist(&listing->directory, wishes->pins[i].host, hosts);
+    if (common)
+        return error;
+    int count = hosts->count;
+    if (wishes->no_local)
+        plait_directory_drop_local(&listing->directory, &wishes->common);
+    for (int i = 0; i < wishes->common.count; i++)
+        plait_directory_enlist(&listing->directory, wishes->common.shares[i].host, hosts);
+    hosts->spare = hosts->count - count;
+    hosts->count = count;
+    plait_selection_release(&wishes->common);
     return error;
 }
 
@@ -202,13 +253,18 @@ static int stand_in_for_others(struct plait_hosts *hosts)
     return error;
 }
 
-/* Where the slots alone decide, a job that does not fit is refused before any host is reached,
- * and a host that gets no rank needs no daemon. */
-static int spare_idle_hosts(struct plait_hosts *hosts)
+bool plait_place_goes_by_slots(const struct plait_hosts *hosts)
 {
     for (int i = 0; i < hosts->count; i++)
         if (!hosts->members[i].slots)
-            return PLAIT_OK;
+            return false;
+    return !hosts->needs_topology;
+}
+
+int plait_place_spare_idle_hosts(struct plait_hosts *hosts)
+{
+    if (hosts->count == 1 || !plait_place_goes_by_slots(hosts))
+        return PLAIT_OK;
     struct plait_map map;
     if (plait_place_ranks(hosts, hosts->wishes, &map))
         return PLAIT_ERR_ARG;
@@ -220,7 +276,8 @@ static int spare_idle_hosts(struct plait_hosts *hosts)
     return PLAIT_OK;
 }
 
-int plait_place_list_hosts(const struct plait_program *programs, int count, struct plait_hosts *out)
+int plait_place_list_leased(const struct plait_program *programs, int count,
+                            const struct plait_lease *lease, struct plait_hosts *out)
 {
     struct plait_wishes *wishes = out->wishes = plait_must(calloc(1, sizeof *wishes));
     wishes->programs = plait_must(calloc(count, sizeof *wishes->programs));
@@ -230,14 +287,18 @@ int plait_place_list_hosts(const struct plait_program *programs, int count, stru
         wishes->programs[i].count = programs[i].count;
     }
     struct listing listing = {.programs = programs, .wishes = wishes};
-    int error = plait_wishes_read(wishes);
+    int error = lease && lease->spawned ? plait_wishes_read_spawned(wishes, lease->mapping)
+                                        : plait_wishes_read(wishes);
+    if (lease)
+        out->batch = lease->pool->batch;
     if (!error)
-        error = select_allocation(&listing, &out->batch);
+        error = lease ? select_lease(&listing, lease) : select_allocation(&listing, &out->batch);
     if (!error)
         error = select_programs(&listing);
     if (!error && wishes->mapping == PLAIT_MAP_RANKFILE)
         error = select_pinned(&listing);
-    if (!error && !wishes->common.count)
+    out->implied = !wishes->common.count;
+    if (!error && out->implied)
         error = select_this_host(&listing);
     if (!error)
         error = enlist_all(&listing, out);
@@ -249,14 +310,18 @@ int plait_place_list_hosts(const struct plait_program *programs, int count, stru
     for (int i = 0; i < out->count; i++)
         out->members[i].cores_suffice = !plait_wishes_name_parts(wishes);
     out->needs_topology = plait_place_needs_topology(out, wishes);
-    if (plait_param_number(PLAIT_PARAM_rmaps_base_dry_run))
-        return stand_in_for_others(out);
-    return out->count > 1 && !out->needs_topology ? spare_idle_hosts(out) : PLAIT_OK;
+    return plait_param_number(PLAIT_PARAM_rmaps_base_dry_run) ? stand_in_for_others(out) : PLAIT_OK;
+}
+
+int plait_place_list_hosts(const struct plait_program *programs, int count, struct plait_hosts *out)
+{
+    int error = plait_place_list_leased(programs, count, NULL, out);
+    return error ? error : plait_place_spare_idle_hosts(out);
 }
 
 void plait_place_release_hosts(struct plait_hosts *hosts)
 {
-    for (int i = 0; i < hosts->count; i++) {
+    for (int i = 0; i < hosts->count + hosts->spare; i++) {
         free(hosts->members[i].name);
         if (hosts->members[i].topology && hosts->members[i].topology != hosts->stand_in)
             hwloc_topology_destroy(hosts->members[i].topology);

@@ -53,14 +53,15 @@ static struct offer make_offer(const struct job *job, const struct plait_share *
     struct plait_site *site = &job->sites[share->host];
     const struct plait_host *host = site->host;
     int slots = host->slots ? host->slots : site->cpu_count;
-    int room = slots;
+    int room = slots - host->taken;
     if (wishes->width > 1) {
         int cpus = site->cores.parts.count ? site->cpus.count : site->cpu_count;
-        room = least(slots, cpus < wishes->width ? 1 : cpus / wishes->width);
+        room = least(room, cpus < wishes->width ? 1 : cpus / wishes->width);
     }
     int limit = host->max_slots ? host->max_slots : PLAIT_MAX_RANKS_PER_HOST;
     if (wishes->strict || (host->firm && !wishes->oversubscribe))
         limit = least(limit, slots);
+    limit -= host->taken;
     if (wishes->pattern) {
         int64_t parts = wishes->pattern_level ? site->homes.parts.count : 1;
         room = parts * wishes->pattern > PLAIT_MAX_RANKS ? PLAIT_MAX_RANKS
@@ -146,15 +147,17 @@ static int share_out(const struct job *job, struct offer *offers, int count, int
     if (!left)
         return PLAIT_OK;
     int slots = ranks - left;
-    bool packed = true;
-    for (int i = 0; i < count; i++)
+    bool packed = true, shared = false;
+    for (int i = 0; i < count; i++) {
         packed &= offers[i].site->ranks + offers[i].given == PLAIT_MAX_RANKS_PER_HOST;
+        shared |= offers[i].site->host->taken > 0;
+    }
     if (packed)
         return plait_fail(PLAIT_ERR_ARG, "the job has %d ranks; a host takes 1 to %d",
                           job->map.size + ranks, PLAIT_MAX_RANKS_PER_HOST);
     return plait_fail(PLAIT_ERR_ARG, "%s has %d rank%s, but its hosts have %d slot%s%s; %s",
                       subject(job), ranks, ranks == 1 ? "" : "s", slots, slots == 1 ? "" : "s",
-                      job->map.size ? " left" : "",
+                      job->map.size || shared ? " left" : "",
                       wishes->oversubscribe ? "raise max_slots or add hosts"
                                             : "lower -n, add slots or add --oversubscribe");
 }
@@ -250,7 +253,7 @@ static void find_crowds(const struct job *job, bool *crowded)
     for (const struct plait_draft *draft = job->drafts; draft < job->drafts + job->map.size;
          draft++) {
         const struct plait_site *site = &job->sites[draft->host];
-        crowded[draft->host] |= site->ranks > site->host->processors;
+        crowded[draft->host] |= site->ranks + site->host->taken > site->host->processors;
         if (!draft->cpuset)
             continue;
         int last = hwloc_bitmap_last(hwloc_topology_get_topology_cpuset(site->host->topology));
@@ -279,6 +282,8 @@ static void write_seats(struct job *job, const int *ends)
         universe += host->slots ? host->slots : host->processors;
         job->sites[i].ranks = 0;
     }
+    for (int i = 0; i < job->hosts->spare; i++)
+        universe += job->hosts->members[job->hosts->count + i].slots;
     map->universe_size = universe > PLAIT_MAX_RANKS ? PLAIT_MAX_RANKS : (int)universe;
     if (map->universe_size < map->size)
         map->universe_size = map->size;

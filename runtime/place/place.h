@@ -40,11 +40,20 @@ struct plait_host {
     bool cores_suffice;        /* the topology need not have packages and caches */
     int processors;            /* hardware threads that the job may use */
     hwloc_topology_t topology; /* cut down to what the job may use; NULL if it is not needed */
+
+    /* What a pool tells of it. */
+    int line;             /* its place in the pool, from 1; 0 if it is in none */
+    int taken;            /* slots that other jobs hold */
+    int kept;             /* those of them that are not worth waiting for */
+    hwloc_bitmap_t bound; /* processors that other jobs are bound to, or NULL; the pool's own */
+    bool lost;
 };
 
 struct plait_hosts {
     struct plait_host *members; /* each host once */
     int count;
+    int spare;                   /* members past `count`: of the job's list, but of no program */
+    bool implied;                /* there was no list, so the job has this host */
     enum plait_batch batch;      /* whose allocation the job runs in */
     bool needs_topology;         /* finding it takes longer than all the rest of a launch */
     struct plait_wishes *wishes; /* what plait_place_job is to do with them */
@@ -71,6 +80,25 @@ struct plait_map {
  * starts zeroed, after a failure too. */
 int plait_place_list_hosts(const struct plait_program *programs, int count,
                            struct plait_hosts *out);
+
+/* The hosts of a pool, which take the place of an allocation. */
+struct plait_lease {
+    const struct plait_hosts *pool;
+    bool spawned;               /* the parameters of placement are the parent's, and do not apply */
+    const char *mapping;        /* of a spawned job, as for --map-by; may be NULL */
+    struct plait_words added;   /* more hosts, each word as for --host */
+    const char *added_hostfile; /* may be NULL */
+};
+
+int plait_place_list_leased(const struct plait_program *programs, int count,
+                            const struct plait_lease *lease, struct plait_hosts *out);
+
+/* Whether the job can be placed before any host is reached. If so, a job that does not fit is
+ * refused at once, and hosts that get no rank are spared their daemons. plait_place_list_hosts
+ * sees to that itself. */
+bool plait_place_goes_by_slots(const struct plait_hosts *hosts);
+int plait_place_spare_idle_hosts(struct plait_hosts *hosts);
+
 void plait_place_release_hosts(struct plait_hosts *hosts);
 
 /* Fills in the processors that this process may use, and if asked their topology. */

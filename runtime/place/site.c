@@ -17,8 +17,11 @@ static void open_tally(const struct plait_site *site, enum plait_level level,
     tally->parts = plait_parts_list(site->host->topology, site->usable, level);
     tally->load = plait_must(calloc(tally->parts.count + 1, sizeof(int)));
     tally->capacity = plait_must(calloc(tally->parts.count + 1, sizeof(int)));
-    for (int i = 0; i < tally->parts.count; i++)
+    hwloc_const_cpuset_t bound = site->host->bound;
+    for (int i = 0; i < tally->parts.count; i++) {
         tally->capacity[i] = plait_parts_count_in(&site->cpus, tally->parts.sets[i]);
+        tally->load[i] = bound && hwloc_bitmap_intersects(bound, tally->parts.sets[i]);
+    }
 }
 
 static void close_tally(struct plait_tally *tally)

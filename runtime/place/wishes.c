@@ -204,13 +204,21 @@ static void read_old_mappings(struct plait_wishes *wishes)
     }
 }
 
-/* PE asks for binding by itself. A --bind-to from a lower source than the PE yields to it. */
+/* PE asks for binding by itself. */
+static bool bind_if_wide(struct plait_wishes *wishes)
+{
+    if (!wishes->width || wishes->binding == PLAIT_BIND_LIST)
+        return false;
+    wishes->binding = PLAIT_BIND_PART;
+    wishes->bind_level = wishes->hwthreads ? PLAIT_LEVEL_HWTHREAD : PLAIT_LEVEL_CORE;
+    return true;
+}
+
+/* A --bind-to from a lower source than the PE yields to it. */
 static int read_bindings(struct plait_wishes *wishes)
 {
     enum plait_param policy = PLAIT_PARAM_hwloc_base_binding_policy;
-    if (wishes->width && wishes->binding != PLAIT_BIND_LIST) {
-        wishes->binding = PLAIT_BIND_PART;
-        wishes->bind_level = wishes->hwthreads ? PLAIT_LEVEL_HWTHREAD : PLAIT_LEVEL_CORE;
+    if (bind_if_wide(wishes)) {
         if (plait_param_source(policy) < plait_param_source(PLAIT_PARAM_rmaps_base_cpus_per_proc) ||
             plait_param_source(policy) < plait_param_source(PLAIT_PARAM_rmaps_base_mapping_policy))
             return PLAIT_OK;
@@ -248,6 +256,15 @@ static void choose_default_parts(struct plait_wishes *wishes)
     wishes->apart = true;
 }
 
+static void rank_as_mapped(struct plait_wishes *wishes)
+{
+    wishes->rank_level = wishes->map_level;
+    if (wishes->mapping == PLAIT_MAP_NODE)
+        wishes->ranking = PLAIT_RANK_NODE;
+    else if (wishes->mapping == PLAIT_MAP_SPAN)
+        wishes->ranking = PLAIT_RANK_FILL;
+}
+
 int plait_wishes_read(struct plait_wishes *wishes)
 {
     enum plait_param over = PLAIT_PARAM_rmaps_base_oversubscribe;
@@ -276,12 +293,33 @@ int plait_wishes_read(struct plait_wishes *wishes)
         return PLAIT_ERR_ARG;
     choose_default_parts(wishes);
 
-    wishes->rank_level = wishes->map_level;
-    if (wishes->mapping == PLAIT_MAP_NODE)
-        wishes->ranking = PLAIT_RANK_NODE;
-    else if (wishes->mapping == PLAIT_MAP_SPAN)
-        wishes->ranking = PLAIT_RANK_FILL;
+    rank_as_mapped(wishes);
     return read_policy(PLAIT_PARAM_rmaps_base_ranking_policy, read_ranking, wishes);
+}
+
+int plait_wishes_read_spawned(struct plait_wishes *wishes, const char *mapping)
+{
+    struct plait_wishes parent = {0};
+    int error = plait_wishes_read(&parent);
+    wishes->oversubscribe = parent.oversubscribe;
+    wishes->strict = parent.strict;
+    wishes->hwthreads = parent.hwthreads;
+    plait_wishes_release(&parent);
+    if (error || !mapping)
+        return error;
+    char *text = plait_must(strdup(mapping));
+    error = read_mapping(text, wishes);
+    free(text);
+    if (!error && wishes->mapping == PLAIT_MAP_RANKFILE && !wishes->file)
+        error = plait_fail(PLAIT_ERR_ARG, "add :file=PATH");
+    if (!error && wishes->cpu_list)
+        error = plait_cpu_list_check(wishes->cpu_list);
+    if (error)
+        return plait_fail(error, "map_by is '%.100s'; %s", mapping, plait_error_text());
+    wishes->hwthreads |= wishes->map_level == PLAIT_LEVEL_HWTHREAD;
+    bind_if_wide(wishes);
+    rank_as_mapped(wishes);
+    return PLAIT_OK;
 }
 
 bool plait_wishes_name_parts(const struct plait_wishes *wishes)

@@ -86,6 +86,10 @@ struct plait_wishes {
 /* Fills in the policies from the parameters, once the programs have their counts. Release the
  * wishes after a failure too. */
 int plait_wishes_read(struct plait_wishes *wishes);
+
+/* The same for a spawned job, which inherits only how slots are counted. `mapping` may be NULL. */
+int plait_wishes_read_spawned(struct plait_wishes *wishes, const char *mapping);
+
 void plait_wishes_release(struct plait_wishes *wishes);
 void plait_selection_release(struct plait_selection *selection);
 

@@ -96,6 +96,15 @@ static void look_in(struct search *search, const char *base, const char *folder,
     free(path);
 }
 
+static void look_along(struct search *search, const char *base, const char *folders)
+{
+    while (*folders && *search->name != '/') {
+        int length = (int)strcspn(folders, ":");
+        look_in(search, base, folders, length);
+        folders += length + (folders[length] == ':');
+    }
+}
+
 /* As a shell in the program's working directory would; then there, and where mpirun is. */
 int plait_app_find(struct plait_app *app)
 {
@@ -106,11 +115,10 @@ int plait_app_find(struct plait_app *app)
     const char *base = app->directory ? app->directory : here;
     bool bare = !strchr(search.name, '/');
     const char *path = plait_words_get(&app->environment, "PATH");
-    for (const char *folder = path ? path : default_path; bare && *folder;) {
-        int length = (int)strcspn(folder, ":");
-        look_in(&search, base, folder, length);
-        folder += length + (folder[length] == ':');
-    }
+    if (app->folders)
+        look_along(&search, base, app->folders);
+    if (bare)
+        look_along(&search, base, path ? path : default_path);
     look_in(&search, base, "", 0);
     look_in(&search, here, "", 0);
 
@@ -148,6 +156,7 @@ void plait_app_release(struct plait_app *app)
 {
     free(app->path);
     free(app->directory);
+    free(app->folders);
     plait_words_clear(&app->arguments);
     plait_words_clear(&app->environment);
 }

@@ -6,6 +6,7 @@
 
 struct plait_app {
     char *directory; /* NULL to stay where the daemon is */
+    char *folders;   /* searched before PATH, with colons between; may be NULL */
     struct plait_words arguments;
     struct plait_words environment; /* until it is prepared, only what -x sets */
     char *path;                     /* NULL until then */

@@ -94,7 +94,8 @@ void plait_agent_signal(struct plait_agent *agent, int number)
 
 const char *plait_agent_last_words(struct plait_agent *agent)
 {
-    listen_once(agent);
+    if (agent->readable)
+        listen_once(agent);
     end_line(agent);
     return agent->said;
 }

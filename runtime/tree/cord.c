@@ -23,7 +23,7 @@ struct plait_cord {
     const struct plait_cord_calls *calls;
     void *state;
     int silence, patience; /* in beats, not by the clock, so that a suspended job lives on */
-    bool may_stop;
+    bool may_stop, is_tcp;
     bool delivering, doomed;
 };
 
@@ -139,10 +139,11 @@ static void on_beat(evutil_socket_t descriptor, short what, void *state)
 struct plait_cord *plait_cord_create(struct event_base *loop, int socket,
                                      const struct plait_cord_calls *calls, void *state)
 {
-    setsockopt(socket, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+    bool is_tcp = setsockopt(socket, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int)) == 0;
     struct plait_cord *cord = plait_must(malloc(sizeof *cord));
     *cord = (struct plait_cord){
         .socket = socket,
+        .is_tcp = is_tcp,
         .readable = plait_must(event_new(loop, socket, EV_READ | EV_PERSIST, on_readable, cord)),
         .writable = plait_must(event_new(loop, socket, EV_WRITE, on_writable, cord)),
         .beat = plait_must(evtimer_new(loop, on_beat, cord)),
@@ -175,7 +176,27 @@ void plait_cord_trust(struct plait_cord *cord, const struct plait_cord_calls *ca
     cord->limit = PLAIT_MESSAGE_LIMIT;
     cord->calls = calls;
     cord->state = state;
-    plait_timer_set(cord->beat, BEAT_MS);
+    if (cord->is_tcp)
+        plait_timer_set(cord->beat, BEAT_MS);
+}
+
+struct plait_cord *plait_cord_adopt(struct event_base *loop, int socket,
+                                    const struct plait_cord_calls *calls, void *state)
+{
+    evutil_make_socket_nonblocking(socket);
+    struct plait_cord *cord = plait_cord_create(loop, socket, calls, state);
+    plait_cord_trust(cord, calls, state);
+    return cord;
+}
+
+void plait_cord_tell(struct plait_cord *cord, struct plait_message message,
+                     struct plait_writer *words)
+{
+    message.data = words->bytes;
+    message.size = words->size;
+    plait_cord_send(cord, &message);
+    free(words->bytes);
+    *words = (struct plait_writer){0};
 }
 
 void plait_cord_watch(struct plait_cord *cord, int seconds, bool may_stop)

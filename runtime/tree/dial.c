@@ -92,8 +92,8 @@ static void claim(struct plait_cord *cord, const struct plait_ticket *ticket, co
 }
 
 struct plait_cord *plait_dial(struct event_base *loop, const struct plait_ticket *ticket,
-                              const char *host_name, const struct plait_cord_calls *calls,
-                              void *state)
+                              const char *host_name, const char *complaint,
+                              const struct plait_cord_calls *calls, void *state)
 {
     struct attempt attempts[PLAIT_INTERFACE_LIMIT];
     for (int i = 0; i < ticket->count; i++) {
@@ -101,8 +101,7 @@ struct plait_cord *plait_dial(struct event_base *loop, const struct plait_ticket
         begin(&attempts[i], loop, i);
     }
     struct attempt *winner = await_answer(loop, ticket, attempts);
-    plait_error_describe(PLAIT_ERR_OTHER, "the daemon cannot connect back; check firewalls and "
-                                          "oob_tcp_if_include. It tried");
+    plait_error_describe(PLAIT_ERR_OTHER, "%s. It tried", complaint);
     for (int i = 0; i < ticket->count; i++) {
         if (&attempts[i] == winner)
             continue;

@@ -10,6 +10,8 @@
 #include "base/param.h"
 #include "runtime/wire/contact.h"
 
+static const char *const settings[] = {"PLAIT_", "OMPI_MCA_", NULL};
+
 static bool is_listed(const char *list, const char *name)
 {
     for (size_t length; *list; list += length + (list[length] == ',')) {
@@ -76,6 +78,18 @@ char *plait_launcher_program(void)
                     ? NULL
                     : realpath("/proc/self/exe", NULL);
     return own ? own : plait_format("mpirun");
+}
+
+void plait_launcher_self(const char *flag, struct plait_app *out)
+{
+    /* A new installation may have replaced the file, which the link still leads to. */
+    static const char self[] = "/proc/self/exe";
+    char *path = realpath(self, NULL);
+    out->path = path ? path : plait_format("%s", self);
+    plait_words_append(&out->arguments, "mpirun");
+    plait_words_append(&out->arguments, flag);
+    for (char **variable = environ; *variable; variable++)
+        plait_words_append(&out->environment, *variable);
 }
 
 /* Splits at blanks. Quotes keep a word together, as in -o "ProxyCommand=nc %h 22". */
@@ -205,7 +219,6 @@ int plait_launcher_command(enum plait_launcher launcher, const char *program, ch
 
 void plait_launcher_forward(enum plait_launcher launcher, struct plait_words *out)
 {
-    static const char *const settings[] = {"PLAIT_", "OMPI_MCA_", NULL};
     static const char *const allocation[] = {"SLURM_", NULL};
     static const char *const own[] = {PLAIT_CONTACT_VARIABLE,
                                       "SLURM_NODEID=",
@@ -237,16 +250,24 @@ static void assign(const char *assignment, bool set)
     free(name);
 }
 
-void plait_launcher_adopt(enum plait_launcher launcher, const struct plait_words *variables)
+void plait_launcher_forget(const char *const *prefixes)
 {
-    static const char *const of_step[] = {"SLURM_", "SRUN_", "PMI_", "PMIX_", NULL};
     struct plait_words stale = {0};
-    for (char **variable = environ; *variable && launcher == PLAIT_LAUNCHER_SLURM; variable++)
-        if (starts_with_any(*variable, of_step))
+    for (char **variable = environ; *variable; variable++)
+        if (starts_with_any(*variable, prefixes))
             plait_words_append(&stale, *variable);
     for (size_t i = 0; i < stale.count; i++)
         assign(stale.items[i], false);
     plait_words_clear(&stale);
+}
+
+void plait_launcher_adopt(enum plait_launcher launcher, const struct plait_words *variables)
+{
+    static const char *const of_step[] = {"SLURM_", "SRUN_", "PMI_", "PMIX_", NULL};
+    if (launcher == PLAIT_LAUNCHER_SLURM)
+        plait_launcher_forget(of_step);
+    if (launcher == PLAIT_LAUNCHER_MACHINE)
+        plait_launcher_forget(settings);
     for (size_t i = 0; i < variables->count; i++)
         assign(variables->items[i], true);
 }

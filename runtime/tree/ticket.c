@@ -8,18 +8,16 @@
 #include "config.h"
 #include "runtime/wire/contact.h"
 
-enum { VERSION_TEXT = 64 };
-
-static const char *own_version(char text[VERSION_TEXT])
+const char *plait_ticket_version(char text[PLAIT_VERSION_TEXT])
 {
-    snprintf(text, VERSION_TEXT, "%s/%d", PACKAGE_VERSION, PLAIT_WIRE_VERSION);
+    snprintf(text, PLAIT_VERSION_TEXT, "%s/%d", PACKAGE_VERSION, PLAIT_WIRE_VERSION);
     return text;
 }
 
 void plait_ticket_format(const struct plait_ticket *ticket, char out[PLAIT_TICKET_TEXT])
 {
-    char text[VERSION_TEXT], *end = out + PLAIT_TICKET_TEXT;
-    out += snprintf(out, end - out, "plait %s %d %d", own_version(text), ticket->node,
+    char text[PLAIT_VERSION_TEXT], *end = out + PLAIT_TICKET_TEXT;
+    out += snprintf(out, end - out, "plait %s %d %d", plait_ticket_version(text), ticket->node,
                     ticket->patience);
     for (size_t i = 0; i < plait_countof(ticket->secrets); i++)
         out += snprintf(out, end - out, " %s", plait_secret_format(ticket->secrets[i], text));
@@ -31,13 +29,13 @@ void plait_ticket_format(const struct plait_ticket *ticket, char out[PLAIT_TICKE
 
 int plait_ticket_parse(const char *text, struct plait_ticket *out)
 {
-    char words[PLAIT_TICKET_TEXT], version[VERSION_TEXT];
+    char words[PLAIT_TICKET_TEXT], version[PLAIT_VERSION_TEXT];
     struct plait_reader reader = {.at = words, .left = strnlen(text, sizeof words)};
     for (size_t i = 0; i < reader.left; i++)
         words[i] = (char)(text[i] == ' ' || text[i] == '\n' ? 0 : text[i]);
     reader.broken |= strcmp(plait_reader_word(&reader), "plait") != 0;
     const char *wanted = plait_reader_word(&reader);
-    if (!reader.broken && strcmp(wanted, own_version(version)) != 0)
+    if (!reader.broken && strcmp(wanted, plait_ticket_version(version)) != 0)
         return plait_fail(PLAIT_ERR_OTHER,
                           "Plait is version %s here, but mpirun is version %.40s; use --prefix to "
                           "name an installation of the same version",

@@ -7,9 +7,9 @@
 #define PLAIT_RUNTIME_TREE_TICKET_H
 
 #include "base/interface.h"
-#include "runtime/tree/message.h"
+#include "runtime/wire/message.h"
 
-enum { PLAIT_TICKET_TEXT = 2048 };
+enum { PLAIT_TICKET_TEXT = 2048, PLAIT_VERSION_TEXT = 64 };
 
 struct plait_ticket {
     int node;     /* 0 if several daemons share the ticket, and are known by their hosts' names */
@@ -19,6 +19,9 @@ struct plait_ticket {
     struct plait_address addresses[PLAIT_INTERFACE_LIMIT];
     int ports[PLAIT_INTERFACE_LIMIT];
 };
+
+/* Returns `text`. */
+const char *plait_ticket_version(char text[PLAIT_VERSION_TEXT]);
 
 /* "plait VERSION NODE PATIENCE SECRET SECRET SECRET ADDRESS PORT...\n". The first two words keep
  * their form in every version. */

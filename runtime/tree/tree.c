@@ -148,8 +148,17 @@ static void on_child_broken(void *state, const char *why)
 {
     struct plait_child *child = state;
     struct plait_tree *tree = child->tree;
-    plait_tree_fail(tree, 1, "%s lost the daemon on %s: %s", *name_at(tree, tree->branch.self),
-                    *name_at(tree, child->node), why);
+    char *text = plait_format("%s lost the daemon on %s: %s", *name_at(tree, tree->branch.self),
+                              *name_at(tree, child->node), why);
+    plait_tree_send(tree,
+                    (struct plait_message){.type = PLAIT_MESSAGE_FAILURE,
+                                           .number = 1,
+                                           .rank = child->end - child->node,
+                                           .job = (uint64_t)child->node << 32 | PLAIT_FAILURE_LOST,
+                                           .data = text,
+                                           .size = strlen(text) + 1},
+                    NULL);
+    free(text);
     part_with(child);
     if (!has_one_agent(tree))
         plait_agent_signal(&child->agent, SIGKILL);
@@ -184,7 +193,7 @@ bool plait_branch_decode(const struct plait_message *message, struct plait_branc
 {
     struct plait_reader reader = plait_message_read(message);
     out->self = message->to;
-    out->launcher = plait_reader_number(&reader, PLAIT_LAUNCHER_RSH, PLAIT_LAUNCHER_GRID_ENGINE);
+    out->launcher = plait_reader_number(&reader, PLAIT_LAUNCHER_RSH, PLAIT_LAUNCHER_MACHINE);
     out->wants_topology = plait_reader_number(&reader, 0, 1);
     out->program = plait_must(strdup(plait_reader_word(&reader)));
     plait_reader_list(&reader, &out->names);
@@ -338,6 +347,11 @@ static int start_agent(struct plait_child *child, int timeout)
     ticket.node = has_one_agent(tree) ? 0 : child->node;
     /* The daemon gives up first, for it can tell what it tried. */
     ticket.patience = timeout ? (timeout + 1) / 2 : DIAL_SECONDS;
+    if (tree->branch.launcher == PLAIT_LAUNCHER_MACHINE) {
+        child->agent.name = plait_format("the virtual machine");
+        tree->delegate(tree->state, &ticket);
+        return PLAIT_OK;
+    }
     child->agent.state = child;
     if (plait_param_number(PLAIT_PARAM_orte_leave_session_attached) ||
         plait_param_number(PLAIT_PARAM_orte_debug_daemons))

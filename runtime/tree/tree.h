@@ -9,6 +9,7 @@
 
 #include "runtime/tree/cord.h"
 #include "runtime/tree/launcher.h"
+#include "runtime/tree/ticket.h"
 #include "runtime/tree/writer.h"
 
 struct plait_branch {
@@ -30,6 +31,8 @@ struct plait_tree {
     struct plait_cord *parent; /* NULL at the head, and once the parent is lost */
     void (*deliver)(void *state, const struct plait_message *message);
     void *state;
+    /* Has a virtual machine start the daemon of `ticket->node`. */
+    void (*delegate)(void *state, const struct plait_ticket *ticket);
 
     struct plait_child *children;
     int child_count, awaited;

@@ -2,8 +2,10 @@
 #ifndef PLAIT_RUNTIME_TREE_WRITER_H
 #define PLAIT_RUNTIME_TREE_WRITER_H
 
+#include <hwloc.h>
+
 #include "runtime/process/words.h"
-#include "runtime/tree/message.h"
+#include "runtime/wire/message.h"
 
 struct plait_writer {
     char *bytes; /* the caller frees it */
@@ -16,5 +18,9 @@ void plait_writer_number(struct plait_writer *writer, long number);
 /* A count, and that many words. */
 void plait_writer_list(struct plait_writer *writer, char *const *words, size_t count);
 void plait_reader_list(struct plait_reader *reader, struct plait_words *out);
+
+/* A set of processors, or NULL. The reader's caller frees it. */
+void plait_writer_cpuset(struct plait_writer *writer, hwloc_const_cpuset_t set);
+hwloc_bitmap_t plait_reader_cpuset(struct plait_reader *reader);
 
 #endif

@@ -77,6 +77,7 @@ static void code_body(struct codec *codec, struct plait_frame *frame)
         break;
     case PLAIT_FRAME_REFUSE:
     case PLAIT_FRAME_NOTICE:
+    case PLAIT_FRAME_PARENT:
         code_text(codec, frame->text);
         break;
     case PLAIT_FRAME_CARD:

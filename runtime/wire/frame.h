@@ -30,6 +30,9 @@ enum plait_frame_type {
     PLAIT_FRAME_LOOKUP,  /* rank: asks for its card */
     PLAIT_FRAME_ROSTER,  /* asks where the ranks run; the answer comes with the roster */
     PLAIT_FRAME_NOTICE,  /* text */
+    PLAIT_FRAME_PARENT,  /* text: a port; comes before the welcome of a spawned rank */
+    PLAIT_FRAME_DETACH,  /* the rank is no longer connected to its parents */
+    PLAIT_FRAME_ERRAND,  /* comes with a socket; see errand.h */
     PLAIT_FRAME_TYPES
 };
 

@@ -1,6 +1,6 @@
 /* Mutated messages, tickets and job descriptions of the daemon tree.
  * test: engine flags=-lhwloc
- * test: sources=../../runtime/tree/message.c,../../runtime/tree/ticket.c
+ * test: sources=../../runtime/tree/ticket.c
  * test: sources=../../runtime/tree/writer.c,../../runtime/daemon/part.c
  * test: sources=../../runtime/process/words.c,../../runtime/process/app.c
  * test: sources=../../runtime/process/java.c */

@@ -1,8 +1,11 @@
-#include "runtime/tree/message.h"
+#include "runtime/wire/message.h"
 
 #include <endian.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
 
 struct fields {
     uint32_t from, to, rank, number;
@@ -43,6 +46,45 @@ enum plait_decoded plait_message_decode(const unsigned char *bytes, size_t count
         .size = *size - PLAIT_MESSAGE_HEADER,
     };
     return PLAIT_DECODED_FRAME;
+}
+
+static bool put_all(int socket, const void *bytes, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t count = send(socket, (const char *)bytes + done, size - done, MSG_NOSIGNAL);
+        if (count < 0 && errno != EINTR)
+            return false;
+        done += count < 0 ? 0 : count;
+    }
+    return true;
+}
+
+bool plait_message_put(int socket, const struct plait_message *message)
+{
+    unsigned char header[PLAIT_MESSAGE_HEADER];
+    plait_message_encode(message, header);
+    return put_all(socket, header, sizeof header) && put_all(socket, message->data, message->size);
+}
+
+void *plait_message_get(int socket, struct plait_message *out)
+{
+    unsigned char *bytes = NULL;
+    enum plait_decoded result = PLAIT_DECODED_PART;
+    for (size_t count = 0, size = PLAIT_MESSAGE_HEADER; result == PLAIT_DECODED_PART;) {
+        unsigned char *larger = realloc(bytes, size);
+        if (!larger)
+            break;
+        bytes = larger;
+        ssize_t more = TEMP_FAILURE_RETRY(recv(socket, bytes + count, size - count, MSG_WAITALL));
+        if (more <= 0)
+            break;
+        count += more;
+        result = plait_message_decode(bytes, count, PLAIT_MESSAGE_LIMIT, out, &size);
+    }
+    if (result == PLAIT_DECODED_FRAME)
+        return bytes;
+    free(bytes);
+    return NULL;
 }
 
 struct plait_reader plait_message_read(const struct plait_message *message)

@@ -3,8 +3,8 @@
  *     from:4  to:4  rank:4  number:4  job:8  data
  *
  * Each process of the tree is a node. mpirun is node 0, the head. */
-#ifndef PLAIT_RUNTIME_TREE_MESSAGE_H
-#define PLAIT_RUNTIME_TREE_MESSAGE_H
+#ifndef PLAIT_RUNTIME_WIRE_MESSAGE_H
+#define PLAIT_RUNTIME_WIRE_MESSAGE_H
 
 #include <stdbool.h>
 
@@ -50,6 +50,22 @@ enum plait_message_type {
     /* Between any two. */
     PLAIT_MESSAGE_LOOKUP, /* job, rank */
     PLAIT_MESSAGE_CARD,   /* job, rank, data */
+
+    /* About other jobs. */
+    PLAIT_MESSAGE_ERRAND,   /* see errand.h */
+    PLAIT_MESSAGE_OUTCOME,  /* likewise */
+    PLAIT_MESSAGE_DETACHED, /* a spawned rank is no longer connected to its parents */
+    PLAIT_MESSAGE_DISMISS,  /* ends a job; number: a signal; words: why, or nothing to say */
+    PLAIT_MESSAGE_ORPHAN,   /* the job that spawned this one has failed */
+    PLAIT_MESSAGE_HERITAGE, /* see daemon/brood.h */
+
+    /* Between a pool and its tenants; see pool/pool.h. */
+    PLAIT_MESSAGE_ENROL, /* number: the kind of tenant; words: a title */
+    PLAIT_MESSAGE_OFFER, /* job: its version; number: the tenant's; words: see pool/offer.h */
+    PLAIT_MESSAGE_BOOK,  /* job: that version; words: hosts, with what is taken of each */
+    PLAIT_MESSAGE_WAIT,  /* job: that version */
+    PLAIT_MESSAGE_GRANT,
+    PLAIT_MESSAGE_START, /* a job's daemon; rank: a host's line; number: tenant; words: ticket */
     PLAIT_MESSAGE_TYPES
 };
 
@@ -58,6 +74,7 @@ enum { PLAIT_STATE_ENDED = 1, PLAIT_STATE_FINALIZED = 2, PLAIT_STATE_SILENT = 4 
 enum {
     PLAIT_FAILURE_HARMLESS = 1, /* the rank had finalized, so none should wait for it */
     PLAIT_FAILURE_FIRST = 2,    /* of that rank */
+    PLAIT_FAILURE_LOST = 4, /* daemons are lost: `rank` of them, from the node in the high half */
 };
 
 struct plait_message {
@@ -75,6 +92,11 @@ void plait_message_encode(const struct plait_message *message,
 /* As plait_frame_decode, for a message of at most `limit` bytes. Its data stays in `bytes`. */
 enum plait_decoded plait_message_decode(const unsigned char *bytes, size_t count, size_t limit,
                                         struct plait_message *out, size_t *size);
+
+/* For a socket that blocks. Reading takes no byte beyond the message, and returns the block that
+ * holds its data, for the caller to free; or NULL. */
+bool plait_message_put(int socket, const struct plait_message *message);
+void *plait_message_get(int socket, struct plait_message *out);
 
 /* Reads data that is a list of words, each ending with a zero byte. Past a fault it gives empty
  * words and least numbers, so `broken` need be looked at only once, at the end. */
