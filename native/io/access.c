@@ -36,12 +36,12 @@ static int measure(struct plait_access *access)
                           "count and datatype make %" PRId64 " bytes; the view of \"%s\" takes "
                           "whole etypes of %" PRId64,
                           access->bytes, fh->name, view->etype_size);
-    bool is_empty = view->tiling.tile->size == 0;
-    if (access->bytes && plait_access_writes(access) && (is_empty || view->tiling.overlaps))
-        return plait_fail(PLAIT_ERR_TYPE, "cannot write to \"%s\": the filetype of its view %s",
-                          fh->name, is_empty ? "is empty" : "has blocks that overlap");
-    if (is_empty)
-        access->bytes = 0;
+    if (view->tiling.tile->size > 0)
+        return PLAIT_OK;
+    if (access->bytes && plait_access_writes(access))
+        return plait_fail(PLAIT_ERR_IO, "cannot write to \"%s\": the filetype of its view is empty",
+                          fh->name);
+    access->bytes = 0;
     return PLAIT_OK;
 }
 

@@ -224,15 +224,18 @@ int plait_file_open(struct plait_comm *comm, const char *filename, int amode,
     plait_object_release(&private->object);
     if (!new)
         return error;
+    /* The shared pointer's window may start a thread, and the face may have needed no lock. */
+    plait_lock_acquire();
     if (!error)
         error = start_file(new, info);
     if (error) {
         plait_object_release(&new->object);
-        return error;
+    } else {
+        plait_object_give(&new->object);
+        *fh = new;
     }
-    plait_object_give(&new->object);
-    *fh = new;
-    return PLAIT_OK;
+    plait_lock_release();
+    return error;
 }
 
 void plait_file_drain(struct plait_file *fh)

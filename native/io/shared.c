@@ -45,8 +45,11 @@ static bool share_memory(struct plait_shared_pointer *pointer)
 
 static int open_window(struct plait_shared_pointer *pointer)
 {
-    (void)pointer;
-    return plait_fail(PLAIT_ERR_UNSUPPORTED_OPERATION, "the ranks share no memory");
+    struct plait_comm *comm = pointer->comm;
+    void *base;
+    int error = plait_win_allocate(comm->rank == home_of(comm) ? sizeof(int64_t) : 0, 1, NULL, comm,
+                                   &base, &pointer->window);
+    return error ? error : plait_win_lock_all(PLAIT_MODE_NOCHECK, pointer->window);
 }
 
 int plait_shared_open(struct plait_comm *comm, struct plait_shared_pointer **out)
@@ -66,14 +69,29 @@ int plait_shared_open(struct plait_comm *comm, struct plait_shared_pointer **out
 
 int plait_shared_close(struct plait_shared_pointer *pointer)
 {
-    int error = PLAIT_OK;
+    int error = pointer->window ? plait_win_unlock_all(pointer->window) : PLAIT_OK;
+    if (pointer->window && !error)
+        error = plait_win_free(&pointer->window);
     plait_region_release(&pointer->region);
     free(pointer);
     return error;
 }
 
+static int update_window(struct plait_shared_pointer *pointer, int op, int64_t operand,
+                         int64_t *before)
+{
+    struct plait_view origin = plait_view_make(&operand, 1, PLAIT_INT64_T);
+    struct plait_view result = plait_view_make(before, 1, PLAIT_INT64_T);
+    int home = home_of(pointer->comm);
+    int error = plait_rma_fetch_and_op(&origin, &result, home, 0,
+                                       plait_object_find(op, PLAIT_KIND_OP), pointer->window);
+    return error ? error : plait_win_flush(home, pointer->window);
+}
+
 int plait_shared_advance(struct plait_shared_pointer *pointer, int64_t step, int64_t *before)
 {
+    if (!pointer->counter)
+        return update_window(pointer, PLAIT_SUM, step, before);
     *before = atomic_fetch_add(pointer->counter, step);
     return PLAIT_OK;
 }
@@ -102,5 +120,7 @@ int plait_shared_set(struct plait_shared_pointer *pointer, int64_t value)
     int error = PLAIT_OK;
     if (comm->rank == home_of(comm) && pointer->counter)
         atomic_store(pointer->counter, value);
+    else if (comm->rank == home_of(comm))
+        error = update_window(pointer, PLAIT_REPLACE, value, &(int64_t){0});
     return plait_file_agree(comm, error, "", 0);
 }

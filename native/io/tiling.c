@@ -43,14 +43,13 @@ int plait_tiling_init(struct plait_tiling *tiling, int64_t displacement,
                       struct plait_datatype *tile)
 {
     if (tile->true_lb < 0)
-        return plait_fail(PLAIT_ERR_TYPE,
+        return plait_fail(PLAIT_ERR_IO,
                           "filetype has data at displacement %" PRId64 "; none may be negative",
                           tile->true_lb);
     struct order order = order_of(&tile->shape);
     if (order.falls)
-        return plait_fail(PLAIT_ERR_TYPE,
-                          "filetype has displacements that decrease; sort its "
-                          "blocks, and reorder the data with the buffer's datatype");
+        return plait_fail(PLAIT_ERR_IO, "filetype has displacements that decrease; sort its "
+                                        "blocks, and reorder the data with the buffer's datatype");
     *tiling = (struct plait_tiling){displacement, tile, order.overlaps};
     return PLAIT_OK;
 }

@@ -37,7 +37,8 @@ static int check_types(const struct plait_datatype *etype, const struct plait_da
 }
 
 /* `view` has its datatypes. It holds them only on success. */
-static int make_view(struct plait_file_view *view, int64_t disp, const char *datarep)
+static int make_view(const struct plait_file *fh, struct plait_file_view *view, int64_t disp,
+                     const char *datarep)
 {
     if (disp < 0)
         return plait_fail(PLAIT_ERR_ARG,
@@ -57,6 +58,11 @@ static int make_view(struct plait_file_view *view, int64_t disp, const char *dat
     if (error)
         return error;
     error = plait_tiling_init(&view->tiling, disp, tile);
+    if (!error && view->tiling.overlaps && !(fh->amode & PLAIT_MODE_RDONLY))
+        error = plait_fail(PLAIT_ERR_IO,
+                           "filetype has blocks that overlap; to use it, open \"%s\" with "
+                           "MPI_MODE_RDONLY",
+                           fh->name);
     if (error) {
         plait_object_release(&tile->object);
         return error;
@@ -97,7 +103,7 @@ int plait_file_set_view(struct plait_file *fh, int64_t disp, struct plait_dataty
     if (!own)
         own = plait_file_settle(fh);
     if (!own)
-        own = make_view(&view, disp, datarep);
+        own = make_view(fh, &view, disp, datarep);
     int error = plait_file_agree(fh->comm, own, "datarep", hash_name(view.datarep_name));
     if (own)
         return own;
