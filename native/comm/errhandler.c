@@ -134,16 +134,18 @@ static _Noreturn void end_job(int code)
     plait_client_abort(name && code > 0 && code <= UINT8_MAX ? code : 1, cause);
 }
 
-static void run_handler(struct plait_errhandler *handler, int handle, int code)
+/* Gives the code as the handler left it. */
+static int run_handler(struct plait_errhandler *handler, int handle, int code)
 {
     if (handler == &errors_return)
-        return;
+        return code;
     if (!handler || !handler->callback.call)
         end_job(code);
     /* The handler may replace itself. */
     plait_object_retain(&handler->object);
     handler->callback.call(handler->callback.state, handle, &code);
     plait_object_release(&handler->object);
+    return code;
 }
 
 static int call_handler(struct plait_object *owner, int code)
@@ -257,9 +259,9 @@ static int raise_on(struct plait_object *argument, const char *procedure, int er
     if (hearer->kind == PLAIT_KIND_ERRHANDLER) {
         struct plait_errhandler *handler =
             plait_container_of(hearer, struct plait_errhandler, object);
-        run_handler(handler, owners[handler->serves].null, error);
+        error = run_handler(handler, owners[handler->serves].null, error);
     } else {
-        run_handler(*slot_of(hearer), hearer->index, error);
+        error = run_handler(*slot_of(hearer), hearer->index, error);
     }
     if (blamed)
         plait_object_release(blamed);

@@ -41,6 +41,23 @@ static void check_refused_opens(void)
     REFUSED(MPI_File_close(&fh), MPI_ERR_FILE, "fh");
 }
 
+static void pardon(MPI_File *fh, int *code, ...)
+{
+    CHECK(*fh == MPI_FILE_NULL && *code == MPI_ERR_NO_SUCH_FILE);
+    *code = MPI_SUCCESS;
+}
+
+/* A call returns the code as its handler left it. */
+static void check_default_handler(void)
+{
+    MPI_Errhandler handler;
+    MPI_File_create_errhandler(pardon, &handler);
+    MPI_File_set_errhandler(MPI_FILE_NULL, handler);
+    MPI_Errhandler_free(&handler);
+    OK(MPI_File_delete("absent", MPI_INFO_NULL));
+    MPI_File_set_errhandler(MPI_FILE_NULL, MPI_ERRORS_RETURN);
+}
+
 static void check_modes(void)
 {
     MPI_File fh;
@@ -214,6 +231,7 @@ int main(void)
     MPI_Barrier(MPI_COMM_WORLD);
     CHECK(chdir("files") == 0);
     check_refused_opens();
+    check_default_handler();
     check_modes();
     check_hints();
     MPI_File fh = scratch(MPI_COMM_WORLD, "views");
