@@ -8,6 +8,7 @@ libplait_so_0_SOURCES += \
 	%D%/coll.h \
 	%D%/decide.c %D%/decide.h \
 	%D%/gather_scatter.c \
+	%D%/leaders.c %D%/leaders.h \
 	%D%/neighbor.c \
 	%D%/reduce.c \
 	%D%/reduce_scatter.c \
@@ -15,5 +16,6 @@ libplait_so_0_SOURCES += \
 	%D%/schedule.c %D%/schedule.h \
 	%D%/schedule_run.c %D%/schedule_state.h \
 	%D%/split.c %D%/split.h \
-	%D%/steps.h \
+	%D%/steps.c %D%/steps.h \
+	%D%/team.c %D%/team.h \
 	%D%/tree.h

@@ -1,39 +1,45 @@
 /* In costs, n is the size of the whole result. */
 #include "coll/check.h"
 #include "coll/decide.h"
-#include "coll/steps.h"
+#include "coll/leaders.h"
 
 /* Adds the first round's local copy. It follows the transfers, so that they start first. */
 static void place_own(struct plait_schedule *schedule, const struct plait_view *own,
-                      const struct plait_split *blocks, const struct plait_comm *comm)
+                      const struct plait_split *blocks, const struct plait_team *team)
 {
     if (!own)
         return;
-    struct plait_view block = plait_split_block(blocks, comm->rank);
+    struct plait_view block = plait_split_block(blocks, team->rank);
     plait_schedule_copy(schedule, own, &block);
+}
+
+static void exchange(struct plait_schedule *schedule, const struct plait_view *block,
+                     const struct plait_split *blocks, const struct plait_team *team)
+{
+    plait_coll_send_to_others(schedule, block, team);
+    for (int distance = 1; distance < team->size; distance++) {
+        int source = plait_ring_before(team->rank, distance, team->size);
+        plait_coll_recv_block(schedule, blocks, source, source);
+    }
 }
 
 /* One round of p - 1 messages; n bytes. */
 void plait_coll_allgather_direct(struct plait_schedule *schedule, const struct plait_view *own,
-                                 const struct plait_split *blocks, const struct plait_comm *comm)
+                                 const struct plait_split *blocks, const struct plait_team *team)
 {
-    struct plait_view block = own ? *own : plait_split_block(blocks, comm->rank);
-    plait_coll_send_to_others(schedule, &block, comm);
-    for (int distance = 1; distance < comm->size; distance++) {
-        int source = plait_ring_before(comm->rank, distance, comm->size);
-        plait_coll_recv_block(schedule, blocks, source, source);
-    }
-    place_own(schedule, own, blocks, comm);
+    struct plait_view block = own ? *own : plait_split_block(blocks, team->rank);
+    exchange(schedule, &block, blocks, team);
+    place_own(schedule, own, blocks, team);
 }
 
 /* p - 1 rounds, between neighbours only; n bytes. */
 void plait_coll_allgather_ring(struct plait_schedule *schedule, const struct plait_view *own,
                                const struct plait_split *blocks, int complete,
-                               const struct plait_comm *comm)
+                               const struct plait_team *team)
 {
-    int rank = comm->rank, size = comm->size;
+    int rank = team->rank, size = team->size;
     int next = plait_ring_after(rank, 1, size), previous = plait_ring_before(rank, 1, size);
-    place_own(schedule, own, blocks, comm);
+    place_own(schedule, own, blocks, team);
     for (int step = 0; step < size - 1; step++) {
         if (step > 0)
             plait_schedule_fence(schedule);
@@ -63,10 +69,10 @@ transfer_cyclic(struct plait_schedule *schedule,
 /* ceil(log p) rounds; n bytes. The blocks that a rank has double in each round, and arrive where
  * they belong, so nothing is rotated afterwards. */
 static void bruck(struct plait_schedule *schedule, const struct plait_view *own,
-                  const struct plait_split *blocks, const struct plait_comm *comm)
+                  const struct plait_split *blocks, const struct plait_team *team)
 {
-    int rank = comm->rank, size = comm->size;
-    place_own(schedule, own, blocks, comm);
+    int rank = team->rank, size = team->size;
+    place_own(schedule, own, blocks, team);
     for (int have = 1, count; have < size; have += count) {
         count = have < size - have ? have : size - have;
         int source = plait_ring_after(rank, have, size);
@@ -78,19 +84,54 @@ static void bruck(struct plait_schedule *schedule, const struct plait_view *own,
     }
 }
 
+/* Listed blocks may lie anywhere, so they travel packed. */
+static void bruck_packed(struct plait_schedule *schedule, const struct plait_view *own,
+                         const struct plait_split *blocks, const struct plait_team *team)
+{
+    struct plait_split packed = plait_coll_scratch_packed(schedule, blocks, NULL, team->size);
+    if (!packed.starts)
+        return;
+    struct plait_view block = own ? *own : plait_split_block(blocks, team->rank);
+    bruck(schedule, &block, &packed, team);
+    plait_schedule_fence(schedule);
+    for (int rank = 0; rank < team->size; rank++)
+        plait_coll_copy_block(schedule, &packed, rank, blocks, rank);
+}
+
+/* One round; each rank copies its block into shared memory once, and n bytes out of it. */
+static void shared(struct plait_schedule *schedule, const struct plait_view *own,
+                   const struct plait_split *blocks, const struct plait_team *team)
+{
+    struct plait_view block = own ? *own : plait_split_block(blocks, team->rank);
+    block = plait_coll_stage(schedule, &block);
+    exchange(schedule, &block, blocks, team);
+    place_own(schedule, own, blocks, team);
+}
+
+void plait_coll_allgather_within(struct plait_schedule *schedule, const struct plait_view *own,
+                                 const struct plait_split *blocks, const struct plait_team *team)
+{
+    enum plait_algorithm algorithm =
+        plait_coll_decide(blocks->listed ? PLAIT_COLL_ALLGATHERV : PLAIT_COLL_ALLGATHER, team,
+                          plait_split_bytes(blocks, team->size));
+    if (algorithm == PLAIT_ALGORITHM_DIRECT)
+        plait_coll_allgather_direct(schedule, own, blocks, team);
+    else if (algorithm == PLAIT_ALGORITHM_BRUCK)
+        (blocks->listed ? bruck_packed : bruck)(schedule, own, blocks, team);
+    else if (algorithm == PLAIT_ALGORITHM_SHARED)
+        shared(schedule, own, blocks, team);
+    else if (algorithm == PLAIT_ALGORITHM_LEADERS)
+        plait_coll_allgather_by_leaders(schedule, own, blocks, team);
+    else
+        plait_coll_allgather_ring(schedule, own, blocks, PLAIT_PROC_NULL, team);
+}
+
 static void within_group(struct plait_schedule *schedule, const struct plait_view *send,
                          const struct plait_split *blocks, const struct plait_comm *comm)
 {
-    const struct plait_view *own = plait_view_is_in_place(send) ? NULL : send;
-    enum plait_algorithm algorithm =
-        plait_coll_decide(blocks->listed ? PLAIT_COLL_ALLGATHERV : PLAIT_COLL_ALLGATHER, comm,
-                          plait_split_bytes(blocks, comm->size));
-    if (algorithm == PLAIT_ALGORITHM_DIRECT)
-        plait_coll_allgather_direct(schedule, own, blocks, comm);
-    else if (algorithm == PLAIT_ALGORITHM_BRUCK)
-        bruck(schedule, own, blocks, comm);
-    else
-        plait_coll_allgather_ring(schedule, own, blocks, PLAIT_PROC_NULL, comm);
+    struct plait_team team = plait_team_of(comm);
+    plait_coll_allgather_within(schedule, plait_view_is_in_place(send) ? NULL : send, blocks,
+                                &team);
 }
 
 void plait_coll_add_allgather(struct plait_schedule *schedule, const struct plait_view *send,

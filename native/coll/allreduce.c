@@ -2,7 +2,8 @@
  * the operation to the same operands in the same order. */
 #include "coll/check.h"
 #include "coll/decide.h"
-#include "coll/steps.h"
+#include "coll/leaders.h"
+#include "p2p/loan.h"
 
 /* Bounds the length of a schedule; segments grow instead. */
 #define MOST_SEGMENTS 256
@@ -15,11 +16,11 @@ struct core {
     bool paired;
 };
 
-PLAIT_INLINE struct core find_core(const struct plait_comm *comm)
+PLAIT_INLINE struct core find_core(const struct plait_team *team)
 {
-    int levels = plait_bit_length(comm->size) - 1, pairs = comm->size - (1 << levels);
-    bool paired = comm->rank < 2 * pairs;
-    return (struct core){levels, pairs, paired ? comm->rank >> 1 : comm->rank - pairs, paired};
+    int levels = plait_bit_length(team->size) - 1, pairs = team->size - (1 << levels);
+    bool paired = team->rank < 2 * pairs;
+    return (struct core){levels, pairs, paired ? team->rank >> 1 : team->rank - pairs, paired};
 }
 
 PLAIT_INLINE int find_partner(const struct core *core, int level)
@@ -49,10 +50,10 @@ static void report_to_pair(struct plait_schedule *schedule, const struct plait_v
 
 /* log p rounds, and two more unless p is a power of two; n log p bytes. */
 static void recursive_doubling(struct plait_schedule *schedule, const struct plait_view *operand,
-                               const struct plait_view *result, const struct plait_comm *comm)
+                               const struct plait_view *result, const struct plait_team *team)
 {
-    int rank = comm->rank;
-    struct core core = find_core(comm);
+    int rank = team->rank;
+    struct core core = find_core(team);
     if (delegate(schedule, operand, result, &core, rank))
         return;
 
@@ -81,10 +82,10 @@ static struct plait_view half(const struct plait_view *view, bool upper)
 /* A reduce-scatter by halving and an allgather by doubling: 2 log p rounds; 2n bytes, and 2n more
  * unless p is a power of two. Nearest ranks meet first, which keeps the order of operands. */
 static void recursive_halving(struct plait_schedule *schedule, const struct plait_view *operand,
-                              const struct plait_view *result, const struct plait_comm *comm)
+                              const struct plait_view *result, const struct plait_team *team)
 {
-    int rank = comm->rank;
-    struct core core = find_core(comm);
+    int rank = team->rank;
+    struct core core = find_core(team);
     if (delegate(schedule, operand, result, &core, rank))
         return;
     if (core.paired) {
@@ -120,22 +121,40 @@ static void recursive_halving(struct plait_schedule *schedule, const struct plai
 
 /* A pairwise reduce-scatter and a direct allgather: p rounds; 2n bytes for any p. */
 static void pairwise(struct plait_schedule *schedule, const struct plait_view *operand,
-                     const struct plait_view *result, bool commutative,
-                     const struct plait_comm *comm)
+                     const struct plait_view *result, const struct plait_team *team)
 {
-    struct plait_split operands = plait_split_evenly(operand, comm->size);
-    struct plait_split results = plait_split_evenly(result, comm->size);
-    struct plait_view own = plait_split_block(&results, comm->rank);
-    plait_coll_reduce_scatter_pairwise(schedule, &operands, &own, commutative, comm);
-    plait_coll_allgather_direct(schedule, NULL, &results, comm);
+    struct plait_split operands = plait_split_evenly(operand, team->size);
+    struct plait_split results = plait_split_evenly(result, team->size);
+    struct plait_view own = plait_split_block(&results, team->rank);
+    plait_coll_reduce_scatter_pairwise(schedule, &operands, &own, team);
+    plait_coll_allgather_direct(schedule, NULL, &results, team);
+}
+
+/* The same in two rounds. Each rank reduces its block in shared memory, where the others read it.
+ * A rank sends its block only when it has read the operands, so this works in place. */
+static void shared(struct plait_schedule *schedule, const struct plait_view *operand,
+                   const struct plait_view *result, struct plait_view *room,
+                   const struct plait_team *team)
+{
+    struct plait_split operands = plait_split_evenly(operand, team->size);
+    struct plait_split results = plait_split_evenly(result, team->size);
+    struct plait_view own = plait_split_block(&results, team->rank);
+    bool displaced = plait_loan_would_gain(&own) && own.type->dense;
+    if (displaced && !room->type)
+        *room = plait_schedule_scratch(schedule, own.count, own.type);
+    if (displaced)
+        own = plait_view_part(room, 0, own.count);
+    plait_coll_reduce_scatter_direct(schedule, &operands, &own, team);
+    plait_coll_allgather_direct(schedule, displaced ? &own : NULL, &results, team);
+    plait_schedule_settle(schedule);
 }
 
 /* Finishes one segment after another, so that a reduced block is sent while it is in the cache. */
 static void in_segments(struct plait_schedule *schedule, enum plait_algorithm algorithm,
                         const struct plait_view *operand, const struct plait_view *result,
-                        const struct plait_op *op, const struct plait_comm *comm)
+                        const struct plait_team *team)
 {
-    int64_t count = (plait_view_bytes(result) / comm->size - 1) / plait_coll_segment_size + 1;
+    int64_t count = (plait_view_bytes(result) / team->size - 1) / plait_coll_segment_size + 1;
     count = count < MOST_SEGMENTS ? count : MOST_SEGMENTS;
     count = count < result->count ? count : result->count;
     if (count < 1)
@@ -143,65 +162,75 @@ static void in_segments(struct plait_schedule *schedule, enum plait_algorithm al
 
     struct plait_split operands = plait_split_evenly(operand, (int)count);
     struct plait_split results = plait_split_evenly(result, (int)count);
+    struct plait_view room = {0}; /* the first segment is the longest */
     for (int i = 0; i < count; i++) {
         struct plait_view in = plait_split_block(&operands, i);
         struct plait_view out = plait_split_block(&results, i);
         if (algorithm == PLAIT_ALGORITHM_PAIRWISE)
-            pairwise(schedule, &in, &out, op->commutative, comm);
+            pairwise(schedule, &in, &out, team);
+        else if (algorithm == PLAIT_ALGORITHM_SHARED)
+            shared(schedule, &in, &out, &room, team);
         else
-            recursive_halving(schedule, &in, &out, comm);
+            recursive_halving(schedule, &in, &out, team);
     }
 }
 
 /* One round; (p - 1) n bytes, and every rank does the whole reduction. */
 static void direct(struct plait_schedule *schedule, const struct plait_view *operand,
-                   const struct plait_view *result, const struct plait_comm *comm)
+                   const struct plait_view *result, const struct plait_team *team)
 {
-    plait_coll_send_to_others(schedule, operand, comm);
-    plait_coll_reduce_arrivals(schedule, operand, result, comm);
+    plait_coll_send_to_others(schedule, operand, team);
+    plait_coll_reduce_arrivals(schedule, operand, result, team);
 }
 
 /* Two rounds; 2 (p - 1) n bytes at rank 0, and 2n elsewhere. */
 static void flat(struct plait_schedule *schedule, const struct plait_view *operand,
-                 const struct plait_view *result, const struct plait_comm *comm)
+                 const struct plait_view *result, const struct plait_team *team)
 {
-    plait_coll_reduce_flat(schedule, operand, result, 0, comm);
+    plait_coll_reduce_flat(schedule, operand, result, 0, team);
     if (operand == result)
         plait_schedule_fence(schedule);
-    plait_coll_bcast_flat(schedule, result, 0, comm);
+    plait_coll_bcast_flat(schedule, result, 0, team);
 }
 
 /* Out of line, so that the exchange of two ranks does not pay for its registers and stack. */
 static PLAIT_NOINLINE void add_algorithm(struct plait_schedule *schedule,
                                          enum plait_algorithm algorithm,
                                          const struct plait_view *operand,
-                                         const struct plait_view *result, const struct plait_op *op,
-                                         const struct plait_comm *comm)
+                                         const struct plait_view *result,
+                                         const struct plait_team *team)
 {
-    if (algorithm == PLAIT_ALGORITHM_RECURSIVE_DOUBLING || comm->size == 1)
-        recursive_doubling(schedule, operand, result, comm);
+    if (algorithm == PLAIT_ALGORITHM_RECURSIVE_DOUBLING || team->size == 1)
+        recursive_doubling(schedule, operand, result, team);
     else if (algorithm == PLAIT_ALGORITHM_DIRECT)
-        direct(schedule, operand, result, comm);
+        direct(schedule, operand, result, team);
     else if (algorithm == PLAIT_ALGORITHM_FLAT)
-        flat(schedule, operand, result, comm);
+        flat(schedule, operand, result, team);
+    else if (algorithm == PLAIT_ALGORITHM_LEADERS)
+        plait_coll_allreduce_by_leaders(schedule, operand, result, team);
     else
-        in_segments(schedule, algorithm, operand, result, op, comm);
+        in_segments(schedule, algorithm, operand, result, team);
 }
 
-static void within_group(struct plait_schedule *schedule, const struct plait_view *operand,
-                         const struct plait_view *result, const struct plait_op *op,
-                         const struct plait_comm *comm)
+PLAIT_INLINE void within(struct plait_schedule *schedule, const struct plait_view *operand,
+                         const struct plait_view *result, const struct plait_team *team)
 {
     enum plait_algorithm algorithm =
-        plait_coll_decide(PLAIT_COLL_ALLREDUCE, comm, plait_view_bytes(result));
-    if (algorithm != PLAIT_ALGORITHM_RECURSIVE_DOUBLING || comm->size != 2 || operand == result) {
-        add_algorithm(schedule, algorithm, operand, result, op, comm);
+        plait_coll_decide(PLAIT_COLL_ALLREDUCE, team, plait_view_bytes(result));
+    if (algorithm != PLAIT_ALGORITHM_RECURSIVE_DOUBLING || team->size != 2 || operand == result) {
+        add_algorithm(schedule, algorithm, operand, result, team);
         return;
     }
     /* What recursive doubling comes to on two ranks. */
-    int partner = 1 - comm->rank;
+    int partner = 1 - team->rank;
     plait_schedule_send(schedule, operand, partner);
     plait_schedule_recv_reduce(schedule, operand, result, partner, partner == 0);
+}
+
+void plait_coll_allreduce_within(struct plait_schedule *schedule, const struct plait_view *operand,
+                                 const struct plait_view *result, const struct plait_team *team)
+{
+    within(schedule, operand, result, team);
 }
 
 int plait_coll_allreduce(const struct plait_view *send, const struct plait_view *recv,
@@ -221,7 +250,8 @@ int plait_coll_allreduce(const struct plait_view *send, const struct plait_view 
         plait_coll_reduce_across(schedule, send, recv, comm);
         plait_coll_add_bcast(schedule, recv, 0, comm);
     } else {
-        within_group(schedule, send, recv, op, comm);
+        struct plait_team team = plait_team_reducing(comm, op);
+        within(schedule, send, recv, &team);
     }
     return plait_schedule_run(schedule, request);
 }

@@ -6,6 +6,9 @@
 /* Partners in one round of the pairwise algorithm: enough to hide a slow one. */
 #define PAIRWISE_WINDOW 4
 
+/* The longest buffer that an all-to-all in place copies whole. */
+#define MOST_COPIED (1 << 20)
+
 /* Empty blocks are left out, so a sparse exchange costs only what it sends. */
 static void send_unless_empty(struct plait_schedule *schedule, const struct plait_split *send,
                               int rank)
@@ -66,14 +69,6 @@ static void swap_in_place(struct plait_schedule *schedule, const struct plait_sp
     }
 }
 
-static void copy_block(struct plait_schedule *schedule, const struct plait_split *from,
-                       int from_index, const struct plait_split *to, int to_index)
-{
-    struct plait_view source = plait_split_block(from, from_index);
-    struct plait_view target = plait_split_block(to, to_index);
-    plait_schedule_copy(schedule, &source, &target);
-}
-
 /* ceil(log p) rounds; (p / 2) n log p bytes. A block moves on in the rounds that are the binary
  * digits of its distance. Between moves, the block with distance d waits where the one from d ranks
  * back will end up. */
@@ -85,16 +80,18 @@ static void bruck(struct plait_schedule *schedule, const struct plait_split *sen
     struct plait_split out = plait_coll_scratch_blocks(schedule, size / 2, bytes);
     struct plait_split in = plait_coll_scratch_blocks(schedule, size / 2, bytes);
 
-    copy_block(schedule, send, rank, recv, rank);
+    plait_coll_copy_block(schedule, send, rank, recv, rank);
     for (int64_t digit = 1; digit < size; digit *= 2) {
         int count = 0;
         for (int distance = 1; distance < size; distance++) {
             if (!(distance & digit))
                 continue;
             if (distance & (digit - 1))
-                copy_block(schedule, recv, plait_ring_before(rank, distance, size), &out, count++);
+                plait_coll_copy_block(schedule, recv, plait_ring_before(rank, distance, size), &out,
+                                      count++);
             else
-                copy_block(schedule, send, plait_ring_after(rank, distance, size), &out, count++);
+                plait_coll_copy_block(schedule, send, plait_ring_after(rank, distance, size), &out,
+                                      count++);
         }
         struct plait_view leaving = plait_split_range(&out, 0, count);
         struct plait_view arriving = plait_split_range(&in, 0, count);
@@ -105,21 +102,39 @@ static void bruck(struct plait_schedule *schedule, const struct plait_split *sen
         count = 0;
         for (int distance = 1; distance < size; distance++)
             if (distance & digit)
-                copy_block(schedule, &in, count++, recv, plait_ring_before(rank, distance, size));
+                plait_coll_copy_block(schedule, &in, count++, recv,
+                                      plait_ring_before(rank, distance, size));
     }
 }
 
 static void within_group(struct plait_schedule *schedule, const struct plait_split *send,
                          const struct plait_split *recv, const struct plait_comm *comm)
 {
+    struct plait_team team = plait_team_of(comm);
     enum plait_algorithm algorithm =
-        recv->listed ? plait_coll_decide(PLAIT_COLL_ALLTOALLV, comm, 0)
-                     : plait_coll_decide(PLAIT_COLL_ALLTOALL, comm, plait_view_bytes(&recv->view));
+        recv->listed ? plait_coll_decide(PLAIT_COLL_ALLTOALLV, &team, 0)
+                     : plait_coll_decide(PLAIT_COLL_ALLTOALL, &team, plait_view_bytes(&recv->view));
     if (algorithm == PLAIT_ALGORITHM_BRUCK)
         bruck(schedule, send, recv, comm);
     else
         pairwise(schedule, send, recv,
                  algorithm == PLAIT_ALGORITHM_DIRECT ? comm->size : PAIRWISE_WINDOW, comm);
+}
+
+/* Small blocks are worth a copy of them all, which lets the other algorithms send from it. */
+static void in_place(struct plait_schedule *schedule, const struct plait_split *blocks,
+                     const struct plait_comm *comm)
+{
+    if (blocks->listed || plait_split_bytes(blocks, comm->size) > MOST_COPIED) {
+        swap_in_place(schedule, blocks, comm);
+        return;
+    }
+    struct plait_split saved =
+        plait_coll_scratch_blocks(schedule, comm->size, plait_view_bytes(&blocks->view));
+    struct plait_view from = plait_split_range(blocks, 0, comm->size);
+    struct plait_view to = plait_split_range(&saved, 0, comm->size);
+    plait_schedule_copy(schedule, &from, &to);
+    within_group(schedule, &saved, blocks, comm);
 }
 
 /* One round, with a message for each rank of the other group. */
@@ -159,7 +174,7 @@ static int run(struct plait_split send, struct plait_split recv, struct plait_co
     if (comm->is_inter)
         across(schedule, &send, &recv, comm);
     else if (plait_view_is_in_place(&send.view))
-        swap_in_place(schedule, &recv, comm);
+        in_place(schedule, &recv, comm);
     else
         within_group(schedule, &send, &recv, comm);
     return plait_schedule_run(schedule, request);

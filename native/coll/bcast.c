@@ -1,25 +1,25 @@
 #include "coll/check.h"
 #include "coll/decide.h"
-#include "coll/steps.h"
+#include "coll/leaders.h"
 #include "coll/tree.h"
 
 /* One round; (p - 1) n bytes. */
 void plait_coll_bcast_flat(struct plait_schedule *schedule, const struct plait_view *view, int root,
-                           const struct plait_comm *comm)
+                           const struct plait_team *team)
 {
-    if (comm->rank == root)
-        plait_coll_send_to_others(schedule, view, comm);
+    if (team->rank == root)
+        plait_coll_send_to_others(schedule, view, team);
     else
         plait_schedule_recv(schedule, view, root);
 }
 
 /* log p rounds; n log p bytes. */
 static void binomial(struct plait_schedule *schedule, const struct plait_view *view, int root,
-                     const struct plait_comm *comm)
+                     const struct plait_team *team)
 {
     struct plait_tree tree;
-    plait_tree_find(comm, root, &tree);
-    if (comm->rank != root) {
+    plait_tree_find(team, root, &tree);
+    if (team->rank != root) {
         plait_schedule_recv(schedule, view, tree.parent);
         plait_schedule_fence(schedule);
     }
@@ -30,9 +30,9 @@ static void binomial(struct plait_schedule *schedule, const struct plait_view *v
 /* p rounds; 2n bytes. Ranks may use different datatypes, so the blocks are cut from the stream of
  * bytes, and data with gaps pass through scratch memory. */
 static void scatter_allgather(struct plait_schedule *schedule, const struct plait_view *view,
-                              int root, const struct plait_comm *comm)
+                              int root, const struct plait_team *team)
 {
-    bool staged = !view->type->dense, is_root = comm->rank == root;
+    bool staged = !view->type->dense, is_root = team->rank == root;
     struct plait_view stream = plait_coll_bytes(view->base, plait_view_bytes(view));
     stream.memory = view->memory;
     if (staged)
@@ -40,11 +40,11 @@ static void scatter_allgather(struct plait_schedule *schedule, const struct plai
     if (staged && is_root)
         plait_schedule_copy(schedule, view, &stream);
 
-    struct plait_split blocks = plait_split_evenly(&stream, comm->size);
-    struct plait_view own = plait_split_block(&blocks, comm->rank);
-    plait_coll_scatter_flat(schedule, &blocks, is_root ? NULL : &own, root, comm);
+    struct plait_split blocks = plait_split_evenly(&stream, team->size);
+    struct plait_view own = plait_split_block(&blocks, team->rank);
+    plait_coll_scatter_flat(schedule, &blocks, is_root ? NULL : &own, root, team);
     plait_schedule_fence(schedule);
-    plait_coll_allgather_ring(schedule, NULL, &blocks, root, comm);
+    plait_coll_allgather_ring(schedule, NULL, &blocks, root, team);
 
     if (staged && !is_root) {
         plait_schedule_fence(schedule);
@@ -52,17 +52,36 @@ static void scatter_allgather(struct plait_schedule *schedule, const struct plai
     }
 }
 
+/* One round; the root copies n bytes into shared memory, and each other rank out of it. */
+static void shared(struct plait_schedule *schedule, const struct plait_view *view, int root,
+                   const struct plait_team *team)
+{
+    struct plait_view data = team->rank == root ? plait_coll_stage(schedule, view) : *view;
+    plait_coll_bcast_flat(schedule, &data, root, team);
+}
+
+void plait_coll_bcast_within(struct plait_schedule *schedule, const struct plait_view *view,
+                             int root, const struct plait_team *team)
+{
+    enum plait_algorithm algorithm =
+        plait_coll_decide(PLAIT_COLL_BCAST, team, plait_view_bytes(view));
+    if (algorithm == PLAIT_ALGORITHM_FLAT)
+        plait_coll_bcast_flat(schedule, view, root, team);
+    else if (algorithm == PLAIT_ALGORITHM_BINOMIAL)
+        binomial(schedule, view, root, team);
+    else if (algorithm == PLAIT_ALGORITHM_SHARED)
+        shared(schedule, view, root, team);
+    else if (algorithm == PLAIT_ALGORITHM_LEADERS)
+        plait_coll_bcast_by_leaders(schedule, view, root, team);
+    else
+        scatter_allgather(schedule, view, root, team);
+}
+
 static void within_group(struct plait_schedule *schedule, const struct plait_view *view, int root,
                          const struct plait_comm *comm)
 {
-    enum plait_algorithm algorithm =
-        plait_coll_decide(PLAIT_COLL_BCAST, comm, plait_view_bytes(view));
-    if (algorithm == PLAIT_ALGORITHM_FLAT)
-        plait_coll_bcast_flat(schedule, view, root, comm);
-    else if (algorithm == PLAIT_ALGORITHM_BINOMIAL)
-        binomial(schedule, view, root, comm);
-    else
-        scatter_allgather(schedule, view, root, comm);
+    struct plait_team team = plait_team_of(comm);
+    plait_coll_bcast_within(schedule, view, root, &team);
 }
 
 void plait_coll_add_bcast(struct plait_schedule *schedule, const struct plait_view *view, int root,

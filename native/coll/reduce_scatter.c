@@ -6,6 +6,19 @@
 #include "coll/decide.h"
 #include "coll/steps.h"
 
+/* This rank's own block, which is the result if it is alone. */
+static struct plait_view begin_sum(struct plait_schedule *schedule,
+                                   const struct plait_split *blocks,
+                                   const struct plait_view *result, const struct plait_team *team)
+{
+    struct plait_view sum = plait_split_block(blocks, team->rank);
+    if (team->size == 1 && (sum.base != result->base || sum.memory != result->memory))
+        plait_schedule_copy(schedule, &sum, result);
+
+    /* An empty listed block has no datatype of its own. */
+    return sum.count ? sum : *result;
+}
+
 /* One round of the pairwise algorithm. Either rank may be PLAIT_PROC_NULL. */
 static void trade(struct plait_schedule *schedule, const struct plait_split *blocks,
                   struct plait_view *sum, const struct plait_view *result, int dest, int source,
@@ -24,18 +37,12 @@ static void trade(struct plait_schedule *schedule, const struct plait_split *blo
  * from this rank to the left, and then to the right. */
 void plait_coll_reduce_scatter_pairwise(struct plait_schedule *schedule,
                                         const struct plait_split *blocks,
-                                        const struct plait_view *result, bool commutative,
-                                        const struct plait_comm *comm)
+                                        const struct plait_view *result,
+                                        const struct plait_team *team)
 {
-    int rank = comm->rank, size = comm->size;
-    struct plait_view sum = plait_split_block(blocks, rank);
-    if (size == 1 && (sum.base != result->base || sum.memory != result->memory))
-        plait_schedule_copy(schedule, &sum, result);
-
-    /* An empty listed block has no datatype of its own. */
-    if (sum.count == 0)
-        sum = *result;
-
+    int rank = team->rank, size = team->size;
+    bool commutative = !team->keeps_order;
+    struct plait_view sum = begin_sum(schedule, blocks, result, team);
     for (int pass = 0; pass < (commutative ? 1 : 2); pass++) {
         for (int distance = 1; distance < size; distance++) {
             int after = plait_ring_after(rank, distance, size);
@@ -52,18 +59,38 @@ void plait_coll_reduce_scatter_pairwise(struct plait_schedule *schedule,
     }
 }
 
-/* In place, the result goes where the first ranks' blocks are still being sent from. */
-static void pairwise(struct plait_schedule *schedule, const struct plait_split *blocks,
-                     const struct plait_view *result, bool in_place, bool commutative,
-                     const struct plait_comm *comm)
+/* n bytes. All blocks are offered at once, so a rank waits for no other to receive, and reduces
+ * straight from the memory of those that lend theirs. The sum grows to the left, then the right. */
+void plait_coll_reduce_scatter_direct(struct plait_schedule *schedule,
+                                      const struct plait_split *blocks,
+                                      const struct plait_view *result,
+                                      const struct plait_team *team)
 {
-    if (!in_place || comm->rank == 0) {
-        plait_coll_reduce_scatter_pairwise(schedule, blocks, result, commutative, comm);
-        return;
+    int rank = team->rank, size = team->size;
+    for (int distance = 1; distance < size; distance++) {
+        int dest = plait_ring_after(rank, distance, size);
+        struct plait_view block = plait_split_block(blocks, dest);
+        plait_schedule_send_ahead(schedule, &block, dest);
     }
-    struct plait_view sum = plait_schedule_scratch(schedule, result->count, result->type);
-    plait_coll_reduce_scatter_pairwise(schedule, blocks, &sum, commutative, comm);
-    plait_schedule_copy(schedule, &sum, result);
+    struct plait_view sum = begin_sum(schedule, blocks, result, team);
+    for (int step = 1; step < size; step++)
+        trade(schedule, blocks, &sum, result, PLAIT_PROC_NULL, step <= rank ? rank - step : step,
+              step <= rank);
+}
+
+/* In place, the result goes where the first ranks' blocks are still being sent from. */
+static void block_by_block(struct plait_schedule *schedule, bool pairwise,
+                           const struct plait_split *blocks, const struct plait_view *result,
+                           bool in_place, const struct plait_team *team)
+{
+    bool displaced = in_place && team->rank != 0;
+    struct plait_view sum =
+        displaced ? plait_schedule_scratch(schedule, result->count, result->type) : *result;
+    (pairwise ? plait_coll_reduce_scatter_pairwise
+              : plait_coll_reduce_scatter_direct)(schedule, blocks, &sum, team);
+    plait_schedule_settle(schedule);
+    if (displaced)
+        plait_schedule_copy(schedule, &sum, result);
 }
 
 /* A binomial reduction and a flat scatter: log p + 1 rounds; n (log p + 1) bytes. */
@@ -81,7 +108,8 @@ static void through_leader(struct plait_schedule *schedule, const struct plait_v
     struct plait_split sums = *blocks;
     sums.view.base = sum.base;
     sums.view.memory = sum.memory;
-    plait_coll_scatter_flat(schedule, &sums, result, 0, comm);
+    struct plait_team team = plait_team_of(comm);
+    plait_coll_scatter_flat(schedule, &sums, result, 0, &team);
 }
 
 /* The arguments of either procedure, with the counts filled in. */
@@ -124,12 +152,16 @@ static int run(const struct arguments *arguments, struct plait_split blocks, str
     struct plait_schedule *schedule = plait_schedule_begin(comm, op, form);
     if (!schedule)
         return PLAIT_ERR_NO_MEM;
-    int64_t bytes = plait_view_bytes(&arguments->whole);
-    if (comm->is_inter ||
-        plait_coll_decide(PLAIT_COLL_REDUCE_SCATTER, comm, bytes) == PLAIT_ALGORITHM_BINOMIAL)
+    struct plait_team team = plait_team_reducing(comm, op);
+    enum plait_algorithm algorithm = comm->is_inter
+                                         ? PLAIT_ALGORITHM_BINOMIAL
+                                         : plait_coll_decide(PLAIT_COLL_REDUCE_SCATTER, &team,
+                                                             plait_view_bytes(&arguments->whole));
+    if (algorithm == PLAIT_ALGORITHM_BINOMIAL)
         through_leader(schedule, &arguments->whole, &blocks, &arguments->result, comm);
     else
-        pairwise(schedule, &blocks, &arguments->result, arguments->in_place, op->commutative, comm);
+        block_by_block(schedule, algorithm == PLAIT_ALGORITHM_PAIRWISE, &blocks, &arguments->result,
+                       arguments->in_place, &team);
     return plait_schedule_run(schedule, request);
 }
 

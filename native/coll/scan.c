@@ -67,8 +67,9 @@ static int run(const struct plait_view *send, const struct plait_view *recv, str
     struct plait_schedule *schedule = plait_schedule_begin(comm, op, form);
     if (!schedule)
         return PLAIT_ERR_NO_MEM;
+    struct plait_team team = plait_team_of(comm);
     enum plait_algorithm algorithm =
-        plait_coll_decide(PLAIT_COLL_SCAN, comm, plait_view_bytes(send));
+        plait_coll_decide(PLAIT_COLL_SCAN, &team, plait_view_bytes(send));
 
     struct plait_view moved;
     if (first == 1 && comm->rank < comm->size - 1)

@@ -88,6 +88,16 @@ void plait_schedule_set_local(struct plait_schedule *schedule, bool local)
     schedule->channel = local ? PLAIT_CHANNEL_COLL_LOCAL : PLAIT_CHANNEL_COLL;
 }
 
+void plait_schedule_set_team(struct plait_schedule *schedule, const struct plait_team *team)
+{
+    schedule->team = team;
+}
+
+PLAIT_INLINE int rank_in_group(const struct plait_schedule *schedule, int rank)
+{
+    return plait_unlikely(schedule->team) ? plait_team_member(schedule->team, rank) : rank;
+}
+
 static char *take_scratch(struct plait_schedule *schedule, size_t size)
 {
     size = (size + SCRATCH_ALIGNMENT - 1) / SCRATCH_ALIGNMENT * SCRATCH_ALIGNMENT;
@@ -153,10 +163,12 @@ PLAIT_INLINE struct step *add(struct plait_schedule *schedule, enum action actio
     return step;
 }
 
-void plait_schedule_send(struct plait_schedule *schedule, const struct plait_view *view, int rank)
+PLAIT_INLINE void add_send(struct plait_schedule *schedule, enum action action,
+                           const struct plait_view *view, int rank)
 {
     if (rank == PLAIT_PROC_NULL)
         return;
+    rank = rank_in_group(schedule, rank);
     if (schedule->at_once) {
         const struct plait_comm *comm = schedule->comm;
         struct plait_peer *peer =
@@ -165,7 +177,25 @@ void plait_schedule_send(struct plait_schedule *schedule, const struct plait_vie
                         peer, plait_envelope_from(comm, schedule->channel, schedule->tag), view))
             return;
     }
-    add(schedule, SEND, view, rank);
+    add(schedule, action, view, rank);
+}
+
+void plait_schedule_send(struct plait_schedule *schedule, const struct plait_view *view, int rank)
+{
+    add_send(schedule, SEND, view, rank);
+}
+
+void plait_schedule_send_ahead(struct plait_schedule *schedule, const struct plait_view *view,
+                               int rank)
+{
+    add_send(schedule, SEND_AHEAD, view, rank);
+}
+
+void plait_schedule_settle(struct plait_schedule *schedule)
+{
+    if (schedule->count)
+        add(schedule, SETTLE, NULL, PLAIT_PROC_NULL);
+    plait_schedule_fence(schedule);
 }
 
 /* Gives the bytes that were received, or -1 if that must be left to a step. */
@@ -187,7 +217,10 @@ PLAIT_INLINE int64_t recv_at_once(struct plait_schedule *schedule, const struct 
 
 void plait_schedule_recv(struct plait_schedule *schedule, const struct plait_view *view, int rank)
 {
-    if (rank != PLAIT_PROC_NULL && recv_at_once(schedule, view, rank, view->base) < 0)
+    if (rank == PLAIT_PROC_NULL)
+        return;
+    rank = rank_in_group(schedule, rank);
+    if (recv_at_once(schedule, view, rank, view->base) < 0)
         add(schedule, RECV, view, rank);
 }
 
@@ -196,6 +229,7 @@ void plait_schedule_recv_reduce(struct plait_schedule *schedule, const struct pl
 {
     if (rank == PLAIT_PROC_NULL)
         return;
+    rank = rank_in_group(schedule, rank);
     plait_op_kernel *kernel = plait_op_find_kernel(schedule->op, out->type);
     if (kernel && plait_view_is_plain(operand)) {
         char message[SHORT_MESSAGE];
@@ -262,7 +296,7 @@ static void each_view(struct plait_schedule *schedule, void (*visit)(const struc
 {
     for (int i = 0; i < schedule->count; i++) {
         const struct step *step = &schedule->steps[i];
-        if (step->action == CALL)
+        if (step->action >= CALL)
             continue;
         visit(&step->transfer.view);
         if (step->action >= RECV_REDUCE)

@@ -14,7 +14,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "comm/comm.h"
+#include "coll/team.h"
 #include "layout/op.h"
 #include "layout/view.h"
 
@@ -30,6 +30,9 @@ struct plait_schedule *plait_schedule_begin(struct plait_comm *comm, struct plai
 /* On an intercommunicator ranks name the remote group, except while `local` is set. */
 void plait_schedule_set_local(struct plait_schedule *schedule, bool local);
 
+/* Ranks name those of a part of the group, until this is called with NULL. */
+void plait_schedule_set_team(struct plait_schedule *schedule, const struct plait_team *team);
+
 /* Memory for `count` items of `type`, which lasts as long as the schedule. */
 struct plait_view plait_schedule_scratch(struct plait_schedule *schedule, int64_t count,
                                          struct plait_datatype *type);
@@ -37,6 +40,11 @@ struct plait_view plait_schedule_scratch(struct plait_schedule *schedule, int64_
 /* `rank` may be this process, or PLAIT_PROC_NULL for no transfer. */
 void plait_schedule_send(struct plait_schedule *schedule, const struct plait_view *view, int rank);
 void plait_schedule_recv(struct plait_schedule *schedule, const struct plait_view *view, int rank);
+
+/* A send that no fence waits for but plait_schedule_settle, which must follow. */
+void plait_schedule_send_ahead(struct plait_schedule *schedule, const struct plait_view *view,
+                               int rank);
+void plait_schedule_settle(struct plait_schedule *schedule);
 
 /* By the next fence, out = message op operand, or the other way round. Where it can, it reduces
  * each fragment as it arrives. `out` may be the same buffer as `operand`. */

@@ -28,12 +28,17 @@ static PLAIT_COLD void keep_fault_of(struct plait_schedule *schedule,
 
 static bool transfer_finished(struct plait_transfer *transfer)
 {
-    struct plait_schedule *schedule = plait_container_of(transfer, struct step, transfer)->schedule;
+    const struct step *step = plait_container_of(transfer, struct step, transfer);
+    struct plait_schedule *schedule = step->schedule;
     if (plait_unlikely(transfer->error))
         keep_fault_of(schedule, transfer);
     else
         plait_schedule_check_length(schedule, plait_envelope_source(transfer->entry.key),
                                     transfer->total, transfer->room);
+    if (plait_unlikely(schedule->ahead) && step->action == SEND_AHEAD) {
+        schedule->ahead--;
+        return false;
+    }
     if (--schedule->unfinished)
         return false;
     if (schedule->request)
@@ -50,7 +55,10 @@ PLAIT_INLINE struct plait_transfer *ready_transfer(struct plait_schedule *schedu
     transfer->finished = transfer_finished;
     transfer->reduction = step->action == RECV_REDUCE ? &step->reduction : NULL;
     plait_transfer_reset(transfer);
-    schedule->unfinished++;
+    if (plait_unlikely(step->action == SEND_AHEAD))
+        schedule->ahead++;
+    else
+        schedule->unfinished++;
     return transfer;
 }
 
@@ -82,6 +90,11 @@ static int copy(const struct plait_view *from, const struct plait_view *to)
 
 static PLAIT_NOINLINE void run_local(struct plait_schedule *schedule, struct step *step)
 {
+    if (step->action == SETTLE) {
+        schedule->unfinished += schedule->ahead;
+        schedule->ahead = 0;
+        return;
+    }
     int error;
     if (step->action == COPY)
         error = copy(&step->reduction.operand, &step->transfer.view);
@@ -145,7 +158,7 @@ PLAIT_INLINE bool advance(struct plait_schedule *schedule)
         struct step *step;
         do {
             step = &schedule->steps[schedule->next++];
-            if (step->action == SEND)
+            if (step->action <= SEND_AHEAD)
                 start_send(schedule, step);
             else if (step->action <= RECV_THEN_REDUCE)
                 plait_transfer_recv(ready_transfer(schedule, step),

@@ -7,12 +7,14 @@
 
 enum action {
     SEND,
+    SEND_AHEAD,
     RECV,
     RECV_REDUCE,      /* straight from the transport */
     RECV_THEN_REDUCE, /* into scratch, and reduced at the fence */
     REDUCE,
     COPY,
     CALL,
+    SETTLE,
 };
 
 struct step {
@@ -37,12 +39,13 @@ struct plait_schedule {
     struct step *steps;
     int count, capacity;
     int next, round_start; /* the first step not started, and the first of its round */
-    int unfinished;        /* transfers */
+    int unfinished, ahead; /* transfers that the next fence waits for, and others */
     int error, tag;
     uint8_t channel, form;
     bool at_once; /* it is blocking, and every step so far was done as it was given */
     bool has_late_reductions, holds_views, broken;
     struct plait_comm *comm;
+    const struct plait_team *team; /* while steps are added for a part of the group */
     struct plait_op *op;
     struct plait_request *request; /* unless it is blocking */
     char *fault;

@@ -16,6 +16,7 @@ PLAIT_INLINE struct plait_view plait_coll_bytes(char *base, int64_t bytes)
 struct plait_split {
     struct plait_view view; /* without `listed`, the count is that of one block */
     int64_t longer;         /* so many blocks, the first ones, have one item more */
+    const int64_t *starts;  /* if not NULL, block i is the items from starts[i] to starts[i + 1] */
     const struct plait_blocks *listed;
     bool typed; /* `listed` has a datatype for each block */
 };
@@ -45,6 +46,9 @@ PLAIT_INLINE struct plait_split plait_split_evenly(const struct plait_view *whol
 PLAIT_INLINE struct plait_view plait_split_range(const struct plait_split *split, int first,
                                                  int count)
 {
+    if (plait_unlikely(split->starts))
+        return plait_view_part(&split->view, split->starts[first],
+                               split->starts[first + count] - split->starts[first]);
     int64_t end = (int64_t)first + count, each = split->view.count, longer = split->longer;
     int64_t from = first * each + (first < longer ? first : longer);
     int64_t to = end * each + (end < longer ? end : longer);

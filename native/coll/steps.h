@@ -10,6 +10,14 @@
 
 #include "coll/split.h"
 
+PLAIT_INLINE struct plait_team plait_team_reducing(const struct plait_comm *comm,
+                                                   const struct plait_op *op)
+{
+    struct plait_team team = plait_team_of(comm);
+    team.keeps_order = !op->commutative;
+    return team;
+}
+
 /* The rank `distance` places after or before `rank` in a ring; `distance` is 0 to `size`. */
 PLAIT_INLINE int plait_ring_after(int rank, int distance, int size)
 {
@@ -47,6 +55,22 @@ PLAIT_INLINE struct plait_split plait_coll_scratch_blocks(struct plait_schedule 
     return blocks;
 }
 
+/* An array for the `starts` of `count` blocks. NULL without memory, which fails the schedule. */
+int64_t *plait_coll_scratch_starts(struct plait_schedule *schedule, int count);
+
+/* Room for the packed bytes of `count` blocks of one datatype, in the given order if there is one.
+ * Without memory its `starts` are NULL. */
+struct plait_split plait_coll_scratch_packed(struct plait_schedule *schedule,
+                                             const struct plait_split *blocks, const int *order,
+                                             int count);
+
+void plait_coll_copy_block(struct plait_schedule *schedule, const struct plait_split *from,
+                           int from_index, const struct plait_split *to, int to_index);
+
+/* For data that several ranks of this host will receive: a copy in shared memory, which they all
+ * read, or the view itself where that gains nothing. The others cannot tell which. */
+struct plait_view plait_coll_stage(struct plait_schedule *schedule, const struct plait_view *view);
+
 PLAIT_INLINE void plait_coll_send_block(struct plait_schedule *schedule,
                                         const struct plait_split *split, int index, int rank)
 {
@@ -63,10 +87,10 @@ PLAIT_INLINE void plait_coll_recv_block(struct plait_schedule *schedule,
 
 PLAIT_INLINE void plait_coll_send_to_others(struct plait_schedule *schedule,
                                             const struct plait_view *view,
-                                            const struct plait_comm *comm)
+                                            const struct plait_team *team)
 {
-    for (int distance = 1; distance < comm->size; distance++)
-        plait_schedule_send(schedule, view, plait_ring_after(comm->rank, distance, comm->size));
+    for (int distance = 1; distance < team->size; distance++)
+        plait_schedule_send(schedule, view, plait_ring_after(team->rank, distance, team->size));
 }
 
 /* A partial result that is sent and extended in the same round cannot be extended in place. It
@@ -104,32 +128,44 @@ PLAIT_INLINE void plait_relay_extend(struct plait_relay *relay, struct plait_sch
     relay->current = next;
 }
 
+/* These use the algorithm that the table picks. `result` matters only where it is delivered. */
+void plait_coll_barrier_within(struct plait_schedule *schedule, const struct plait_team *team);
+void plait_coll_bcast_within(struct plait_schedule *schedule, const struct plait_view *view,
+                             int root, const struct plait_team *team);
+void plait_coll_allgather_within(struct plait_schedule *schedule, const struct plait_view *own,
+                                 const struct plait_split *blocks, const struct plait_team *team);
+void plait_coll_reduce_within(struct plait_schedule *schedule, const struct plait_view *operand,
+                              const struct plait_view *result, int root,
+                              const struct plait_team *team);
+void plait_coll_allreduce_within(struct plait_schedule *schedule, const struct plait_view *operand,
+                                 const struct plait_view *result, const struct plait_team *team);
+
 void plait_coll_bcast_flat(struct plait_schedule *schedule, const struct plait_view *view, int root,
-                           const struct plait_comm *comm);
+                           const struct plait_team *team);
 
 /* `blocks` matters at the root only, whose `own` is NULL if its block is in place. */
 void plait_coll_gather_flat(struct plait_schedule *schedule, const struct plait_view *own,
                             const struct plait_split *blocks, int root,
-                            const struct plait_comm *comm);
+                            const struct plait_team *team);
 void plait_coll_scatter_flat(struct plait_schedule *schedule, const struct plait_split *blocks,
-                             const struct plait_view *own, int root, const struct plait_comm *comm);
+                             const struct plait_view *own, int root, const struct plait_team *team);
 
 /* `own` is NULL if this rank's block is in place. Rank `complete`, unless it is PLAIT_PROC_NULL,
  * has all blocks already. */
 void plait_coll_allgather_ring(struct plait_schedule *schedule, const struct plait_view *own,
                                const struct plait_split *blocks, int complete,
-                               const struct plait_comm *comm);
+                               const struct plait_team *team);
 void plait_coll_allgather_direct(struct plait_schedule *schedule, const struct plait_view *own,
-                                 const struct plait_split *blocks, const struct plait_comm *comm);
+                                 const struct plait_split *blocks, const struct plait_team *team);
 
 /* Receives the operand of every other rank, and reduces them all in rank order. */
 void plait_coll_reduce_arrivals(struct plait_schedule *schedule, const struct plait_view *operand,
-                                const struct plait_view *result, const struct plait_comm *comm);
+                                const struct plait_view *result, const struct plait_team *team);
 
 /* `result` matters at the root only. */
 void plait_coll_reduce_flat(struct plait_schedule *schedule, const struct plait_view *operand,
                             const struct plait_view *result, int root,
-                            const struct plait_comm *comm);
+                            const struct plait_team *team);
 
 /* Reduces over the local group into scratch memory of rank 0, which is returned there, and fences.
  * On an intercommunicator the schedule is left local. */
@@ -142,11 +178,15 @@ struct plait_view plait_coll_reduce_to_leader(struct plait_schedule *schedule,
 void plait_coll_reduce_across(struct plait_schedule *schedule, const struct plait_view *operand,
                               const struct plait_view *result, const struct plait_comm *comm);
 
-/* Reduces this rank's block of all ranks into `result`, which may be that block itself. It ends
- * with a fence. */
+/* These reduce this rank's block of all ranks into `result`, which may be that block itself, and
+ * end with a fence. The second sends ahead, so plait_schedule_settle must follow it. */
 void plait_coll_reduce_scatter_pairwise(struct plait_schedule *schedule,
                                         const struct plait_split *blocks,
-                                        const struct plait_view *result, bool commutative,
-                                        const struct plait_comm *comm);
+                                        const struct plait_view *result,
+                                        const struct plait_team *team);
+void plait_coll_reduce_scatter_direct(struct plait_schedule *schedule,
+                                      const struct plait_split *blocks,
+                                      const struct plait_view *result,
+                                      const struct plait_team *team);
 
 #endif

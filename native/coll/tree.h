@@ -3,7 +3,7 @@
 #ifndef PLAIT_COLL_TREE_H
 #define PLAIT_COLL_TREE_H
 
-#include "comm/comm.h"
+#include "coll/team.h"
 
 struct plait_subtree {
     int root, first, count;
@@ -16,22 +16,22 @@ struct plait_tree {
     struct plait_subtree children[31]; /* the nearest first; each adjoins what came before */
 };
 
-/* This rank's place in the tree over the local group. */
-PLAIT_INLINE void plait_tree_find(const struct plait_comm *comm, int root, struct plait_tree *tree)
+/* This rank's place in the tree over a team. */
+PLAIT_INLINE void plait_tree_find(const struct plait_team *team, int root, struct plait_tree *tree)
 {
     tree->parent = PLAIT_PROC_NULL;
-    tree->own = (struct plait_subtree){comm->rank, comm->rank, 1};
+    tree->own = (struct plait_subtree){team->rank, team->rank, 1};
     tree->child_count = 0;
 
     /* Aligned ranges merge in pairs. The root leads its range; the first rank leads any other. */
-    for (int64_t width = 1; width < comm->size; width *= 2) {
-        int first = (int)((comm->rank & -width) ^ width);
-        if (first >= comm->size)
+    for (int64_t width = 1; width < team->size; width *= 2) {
+        int first = (int)((team->rank & -width) ^ width);
+        if (first >= team->size)
             continue;
         bool has_root = (root & -width) == first;
         struct plait_subtree other = {has_root ? root : first, first,
-                                      width < comm->size - first ? (int)width : comm->size - first};
-        if (comm->rank != root && (has_root || first < comm->rank)) {
+                                      width < team->size - first ? (int)width : team->size - first};
+        if (team->rank != root && (has_root || first < team->rank)) {
             tree->parent = other.root;
             return;
         }

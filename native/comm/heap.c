@@ -88,11 +88,15 @@ static void *allocate_shared(int64_t size)
     return block.base;
 }
 
+bool plait_heap_is_shared(void)
+{
+    return plait_shm_segment_is_open() && plait_param_number(PLAIT_PARAM_btl_shm_share_memory);
+}
+
 void *plait_heap_allocate(size_t alignment, size_t size)
 {
     void *block = NULL;
-    if (size >= PAGE && size <= INT64_MAX && alignment <= PAGE && plait_shm_segment_is_open() &&
-        plait_param_number(PLAIT_PARAM_btl_shm_share_memory))
+    if (size >= PAGE && size <= INT64_MAX && alignment <= PAGE && plait_heap_is_shared())
         block = allocate_shared((int64_t)size);
     return block || posix_memalign(&block, alignment, size) == 0 ? block : NULL;
 }

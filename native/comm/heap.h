@@ -4,11 +4,14 @@
 #ifndef PLAIT_COMM_HEAP_H
 #define PLAIT_COMM_HEAP_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-/* Like aligned_alloc. The block is ordinary memory if it is small, if this rank has no neighbours,
- * or if sharing is turned off or fails. */
+/* Whether this rank has neighbours, and sharing is not turned off. */
+bool plait_heap_is_shared(void);
+
+/* Like aligned_alloc. The block is ordinary memory if it is small or cannot be shared. */
 void *plait_heap_allocate(size_t alignment, size_t size);
 void plait_heap_free(void *block);
 

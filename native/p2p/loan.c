@@ -44,10 +44,12 @@ void plait_lending_end(struct plait_lending *lending)
 
 /* ---- The sender ---- */
 
-bool plait_loan_is_shared(const struct plait_view *view)
+bool plait_loan_would_gain(const struct plait_view *view)
 {
     const char *run = plait_view_run(view);
-    return run && plait_heap_place(run, (size_t)plait_view_bytes(view));
+    int64_t bytes = plait_view_bytes(view);
+    return bytes >= least_lent && plait_heap_is_shared() &&
+           !(run && plait_heap_place(run, (size_t)bytes));
 }
 
 /* The receiver can only choose the kernel for messages that wait for it. So a few do now and then,

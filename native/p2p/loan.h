@@ -38,8 +38,8 @@ struct plait_lending {
 void plait_loans_start(void);
 void plait_lending_end(struct plait_lending *lending);
 
-/* Whether a neighbour would get these data without the sender's help, and with one plain copy. */
-bool plait_loan_is_shared(const struct plait_view *view);
+/* Whether these data cannot be lent from the shared heap, but a copy of them could. */
+bool plait_loan_would_gain(const struct plait_view *view);
 
 /* Describes the data of a send. One that could go eagerly is lent only where that is likely to be
  * quicker; it then waits for its receive. */

@@ -1,56 +1,42 @@
 /* test: ranks=9 sources=model.c timeout=120
- * test: env=CHOICE=0 env=CHOICE=1 env=CHOICE=2 env=CHOICE=3 env=CHOICE=4
- * Every algorithm, forced, on 1 to 9 ranks. */
+ * test: env=CHOICE=0 env=CHOICE=1 env=CHOICE=2 env=CHOICE=3 env=CHOICE=4 env=CHOICE=5
+ * Every algorithm, forced, on 1 to 9 ranks. Those with leaders are in leaders_test.sh. */
 #include "../check.h"
 #include "model.h"
 
 static const struct {
     const char *parameter;
     enum procedure first, last;
-    const char *algorithms[5];
+    const char *algorithms[6];
 } choices[] = {
-    {"PLAIT_coll_bcast_algorithm", BCAST, BCAST, {"flat", "binomial", "scatter_allgather"}},
-    {"PLAIT_coll_gather_algorithm", GATHER, GATHER, {"flat", "binomial"}},
-    {"PLAIT_coll_scatter_algorithm", SCATTER, SCATTER, {"flat", "binomial"}},
-    {"PLAIT_coll_allgather_algorithm", ALLGATHER, ALLGATHER, {"direct", "bruck", "ring"}},
-    {"PLAIT_coll_allgatherv_algorithm", ALLGATHERV, ALLGATHERV, {"direct", "ring"}},
+    {"PLAIT_coll_bcast_algorithm",
+     BCAST,
+     BCAST,
+     {"flat", "binomial", "scatter_allgather", "shared"}},
+    {"PLAIT_coll_gather_algorithm", GATHER, GATHER, {[4] = "flat", "binomial"}},
+    {"PLAIT_coll_gatherv_algorithm", GATHERV, GATHERV, {[4] = "flat", "binomial"}},
+    {"PLAIT_coll_scatter_algorithm", SCATTER, SCATTER, {[4] = "flat", "binomial"}},
+    {"PLAIT_coll_scatterv_algorithm", SCATTERV, SCATTERV, {[4] = "flat", "binomial"}},
+    {"PLAIT_coll_allgather_algorithm", ALLGATHER, ALLGATHER, {"direct", "bruck", "ring", "shared"}},
+    {"PLAIT_coll_allgatherv_algorithm",
+     ALLGATHERV,
+     ALLGATHERV,
+     {"direct", "bruck", "ring", "shared"}},
     {"PLAIT_coll_alltoall_algorithm", ALLTOALL, ALLTOALL, {"direct", "bruck", "pairwise"}},
-    {"PLAIT_coll_alltoallv_algorithm", ALLTOALLV, ALLTOALLW, {"direct", "pairwise"}},
-    {"PLAIT_coll_reduce_algorithm", REDUCE, REDUCE, {"binomial", "flat", "pairwise"}},
+    {"PLAIT_coll_alltoallv_algorithm", ALLTOALLV, ALLTOALLW, {[4] = "direct", "pairwise"}},
+    {"PLAIT_coll_reduce_algorithm", REDUCE, REDUCE, {"binomial", "flat", "pairwise", "direct"}},
     {"PLAIT_coll_allreduce_algorithm",
      ALLREDUCE,
      ALLREDUCE,
-     {"recursive_doubling", "direct", "flat", "recursive_halving", "pairwise"}},
+     {"recursive_doubling", "direct", "flat", "recursive_halving", "pairwise", "shared"}},
     {"PLAIT_coll_reduce_scatter_algorithm",
      REDUCE_SCATTER_BLOCK,
      REDUCE_SCATTER,
-     {"binomial", "pairwise"}},
+     {[3] = "binomial", "pairwise", "direct"}},
     {"PLAIT_coll_scan_algorithm", SCAN, EXSCAN, {"chain", "recursive_doubling"}},
 };
-static const char *const barriers[] = {"dissemination", "direct", "flat", "auto", "auto"};
+static const char *const barriers[] = {"dissemination", "direct", "flat", "auto", "auto", "auto"};
 enum { CHOICE_COUNT = sizeof choices / sizeof *choices };
-
-/* Sums whose value depends on the order of additions. */
-static void check_same_bits(const struct stage *stage)
-{
-    enum { COUNT = 1001 };
-    static double terms[COUNT], sums[COUNT], again[COUNT];
-    check_seed((uint64_t)stage->rank);
-    for (int i = 0; i < COUNT; i++)
-        terms[i] = (double)(check_below(2001) - 1000) / 7 * (double)(INT64_C(1) << check_below(50));
-    MPI_Allreduce(terms, sums, COUNT, MPI_DOUBLE, MPI_SUM, stage->comm);
-
-    uint64_t own[COUNT], other[COUNT];
-    memcpy(own, sums, sizeof own);
-    memcpy(other, sums, sizeof other);
-    MPI_Bcast(other, COUNT, MPI_UINT64_T, 0, stage->comm);
-    CHECK(memcmp(own, other, sizeof own) == 0);
-
-    memcpy(again, terms, sizeof again);
-    MPI_Allreduce(MPI_IN_PLACE, again, COUNT, MPI_DOUBLE, MPI_SUM, stage->comm);
-    memcpy(other, again, sizeof other);
-    CHECK(memcmp(own, other, sizeof own) == 0);
-}
 
 int main(int argc, char **argv)
 {
@@ -61,7 +47,9 @@ int main(int argc, char **argv)
         if (choices[i].algorithms[choice])
             setenv(choices[i].parameter, choices[i].algorithms[choice], 1);
     setenv("PLAIT_coll_barrier_algorithm", barriers[choice], 1);
-    setenv("PLAIT_coll_allreduce_segment_size", "1k", 1);
+    setenv("PLAIT_coll_allreduce_segment_size", choice == 5 ? "4k" : "1k", 1);
+    setenv("PLAIT_btl_shm_crowded_lend_size", "2k", 1);
+    setenv("PLAIT_btl_shm_lend_size", "2k", 1);
 
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);

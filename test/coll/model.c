@@ -71,6 +71,7 @@ struct buffer {
     struct block blocks[MOST_BLOCKS];
     char *memory, *wanted, *base;
     size_t bytes;
+    bool is_shared;
     int counts[MOST_BLOCKS], displacements[MOST_BLOCKS];
     MPI_Aint origins[MOST_BLOCKS];
     MPI_Datatype types[MOST_BLOCKS];
@@ -201,10 +202,24 @@ static void lay_out(struct buffer *buffer, enum listing listing, int shape_index
         buffer->types[0] = MPI_UINT32_T;
     }
     buffer->bytes = (size_t)labs(next) + 2 * MARGIN;
-    buffer->memory = malloc(buffer->bytes);
+    /* Neighbours read MPI_Alloc_mem's memory in place, so ranks mix the two kinds. */
+    buffer->is_shared = check_below(2);
+    if (buffer->is_shared)
+        MPI_Alloc_mem((MPI_Aint)buffer->bytes, MPI_INFO_NULL, &buffer->memory);
+    else
+        buffer->memory = malloc(buffer->bytes);
     buffer->wanted = malloc(buffer->bytes);
     CHECK(buffer->memory && buffer->wanted);
     buffer->base = buffer->memory + MARGIN + (next < 0 ? -next : 0);
+}
+
+static void free_buffer(struct buffer *buffer)
+{
+    if (buffer->is_shared)
+        MPI_Free_mem(buffer->memory);
+    else
+        free(buffer->memory);
+    free(buffer->wanted);
 }
 
 static void choose_root(struct trial *trial)
@@ -494,10 +509,8 @@ void trial_finish(struct trial *trial)
         MPI_Request_free(&trial->request);
     }
     CHECK(trial->request == MPI_REQUEST_NULL);
-    free(trial->send.memory);
-    free(trial->send.wanted);
-    free(trial->recv.memory);
-    free(trial->recv.wanted);
+    free_buffer(&trial->send);
+    free_buffer(&trial->recv);
     free(trial);
 }
 
@@ -559,4 +572,26 @@ void check_barrier(const struct stage *stage)
         MPI_Allreduce(&own, &latest, 1, MPI_INT64_T, MPI_MAX, comm);
         CHECK(left.tv_sec * INT64_C(1000000000) + left.tv_nsec >= latest);
     }
+}
+
+/* Sums whose value depends on the order of additions. */
+void check_same_bits(const struct stage *stage)
+{
+    enum { COUNT = 1001 };
+    static double terms[COUNT], sums[COUNT], again[COUNT];
+    check_seed((uint64_t)stage->rank);
+    for (int i = 0; i < COUNT; i++)
+        terms[i] = (double)(check_below(2001) - 1000) / 7 * (double)(INT64_C(1) << check_below(50));
+    MPI_Allreduce(terms, sums, COUNT, MPI_DOUBLE, MPI_SUM, stage->comm);
+
+    uint64_t own[COUNT], other[COUNT];
+    memcpy(own, sums, sizeof own);
+    memcpy(other, sums, sizeof other);
+    MPI_Bcast(other, COUNT, MPI_UINT64_T, 0, stage->comm);
+    CHECK(memcmp(own, other, sizeof own) == 0);
+
+    memcpy(again, terms, sizeof again);
+    MPI_Allreduce(MPI_IN_PLACE, again, COUNT, MPI_DOUBLE, MPI_SUM, stage->comm);
+    memcpy(other, again, sizeof other);
+    CHECK(memcmp(own, other, sizeof own) == 0);
 }

@@ -63,4 +63,7 @@ void sweep(const struct stage *stage, enum procedure first, enum procedure last,
 /* That no rank leaves a barrier, in any form, before each of its peers has entered. */
 void check_barrier(const struct stage *stage);
 
+/* That an all-reduce gives every rank the same bits, in place too. */
+void check_same_bits(const struct stage *stage);
+
 #endif
