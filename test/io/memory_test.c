@@ -1,5 +1,7 @@
 /* Sections and movable arrays as the buffers of file accesses, in each kind of representation.
  * test: engine ranks=2 */
+#include <mpi.h>
+
 #include "../layout/buffers.h"
 #include "base/lock.h"
 #include "files.h"
