@@ -6,11 +6,15 @@ libplait_so_0_SOURCES += \
 	native/dynamic/engine.h \
 	native/dynamic/environment.c \
 	native/dynamic/environment.h \
+	native/dynamic/names.c \
+	native/dynamic/names.h \
 	native/dynamic/port.c \
 	native/dynamic/port_dial.c \
 	native/dynamic/port_name.c \
 	native/dynamic/port_name.h \
 	native/dynamic/port_socket.c \
 	native/dynamic/port_socket.h \
+	native/dynamic/spawn.c \
+	native/dynamic/spawn.h \
 	native/dynamic/world.c \
 	native/dynamic/world.h

@@ -4,6 +4,7 @@
 #include "comm/argument.h"
 #include "comm/attribute.h"
 #include "dynamic/connect.h"
+#include "dynamic/spawn.h"
 #include "p2p/guest.h"
 #include "p2p/settle.h"
 #include "p2p/start.h"
@@ -74,7 +75,9 @@ int plait_comm_disconnect(struct plait_comm **comm)
         plait_object_blame(&leaving->object);
     bool spans_jobs = leaving->spans_jobs;
     plait_comm_free(comm);
-    if (spans_jobs)
+    if (spans_jobs) {
         plait_guests_sweep();
+        plait_spawn_check_ties();
+    }
     return error;
 }

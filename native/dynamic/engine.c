@@ -7,6 +7,7 @@
 #include "coll/coll.h"
 #include "comm/attribute.h"
 #include "dynamic/connect.h"
+#include "dynamic/names.h"
 #include "p2p/p2p.h"
 #include "rma/rma.h"
 #include "runtime/client/client.h"
@@ -55,6 +56,7 @@ void plait_engine_stop(void)
     if (--start_count > 0)
         return;
     plait_rma_stop();
+    plait_names_stop();
     plait_ports_stop();
     plait_schedule_stop();
     plait_p2p_stop();

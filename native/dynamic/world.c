@@ -7,6 +7,7 @@
 #include "comm/attribute.h"
 #include "comm/info.h"
 #include "dynamic/engine.h"
+#include "dynamic/spawn.h"
 #include "p2p/p2p.h"
 #include "runtime/client/client.h"
 
@@ -56,6 +57,8 @@ int plait_world_init_thread(int *argc, char ***argv, int required, int *provided
         error = plait_info_set(environment(), "thread_level", level_name);
     if (!error)
         error = plait_comm_start_world();
+    if (!error)
+        error = plait_spawn_join_parents();
     if (error)
         return error;
     *provided = thread_level = required;
@@ -153,11 +156,10 @@ int plait_world_abort(struct plait_comm *comm, int errorcode)
     plait_client_abort(errorcode && !status ? 1 : status, cause);
 }
 
-/* Every job is started by a launcher or by hand, not by another job. */
 int plait_comm_get_parent(struct plait_comm **parent)
 {
     int error = check_running();
     if (!error)
-        *parent = NULL;
+        *parent = plait_spawn_parents();
     return error;
 }

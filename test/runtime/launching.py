@@ -19,9 +19,13 @@ PREFIX = Path(os.environ["PLAIT_TEST_PREFIX"]).resolve()
 PATIENCE = 20  # seconds; only a hang reaches it
 
 
-def build_roles():
-    subprocess.run(["mpicc", "-D_GNU_SOURCE", "-pthread", f"-I{HERE.parent}", HERE / "roles.c",
-                    "-o", "roles"], check=True)
+def build_roles(name="roles"):
+    subprocess.run(["mpicc", "-D_GNU_SOURCE", "-pthread", f"-I{HERE.parent}", HERE / f"{name}.c",
+                    "-o", name], check=True)
+
+
+def descriptors(pids):
+    return sum(len(os.listdir(f"/proc/{pid}/fd")) for pid in pids)
 
 
 def state_of(pid):
@@ -86,9 +90,13 @@ class LaunchTest(unittest.TestCase):
 
     def output(self, *command, **options):
         """The sorted lines of a command that must succeed and say nothing else."""
+        return sorted(self.lines(*command, **options))
+
+    def lines(self, *command, **options):
+        """The same in their order."""
         status, out, err = self.finish(self.start(*command, **options))
         self.assertEqual((status, err), (0, ""))
-        return sorted(out.splitlines())
+        return out.splitlines()
 
     def check_end(self, job, status, pattern):
         """The job fails with that status and one line that matches. Returns its output."""
