@@ -13,14 +13,26 @@
 #include "runtime/client/client.h"
 #include "transport/shm/segment.h"
 
-bool plait_region_reaches(struct plait_name name)
+bool plait_region_is_on_host(struct plait_name name)
 {
     const struct plait_place *self = &plait_client_job()->self;
     if (plait_name_equal(name, self->name))
         return true;
     struct plait_place place;
-    return name.job == self->name.job && plait_shm_segment_is_open() &&
-           plait_client_locate(name, &place) == PLAIT_OK && place.host == self->host;
+    return name.job == self->name.job && plait_client_locate(name, &place) == PLAIT_OK &&
+           place.host == self->host;
+}
+
+bool plait_region_reaches(struct plait_name name)
+{
+    return plait_shm_segment_is_open() ? plait_region_is_on_host(name)
+                                       : plait_name_equal(name, plait_client_job()->self.name);
+}
+
+int plait_region_insist(void)
+{
+    int file = plait_client_shared_memory();
+    return file < 0 ? PLAIT_OK : plait_shm_segment_map(file, plait_client_job()->local_size);
 }
 
 int plait_region_neighbours(const struct plait_group *group, int *ranks)
@@ -89,7 +101,7 @@ int plait_region_create(int64_t size, struct plait_region *out)
 {
     size_t offset = 0;
     int error = check_size(size);
-    if (!error && plait_shm_segment_is_open())
+    if (!error && plait_shm_segment_is_mapped())
         error = plait_shm_carve(mapped_size(size), &offset);
     if (error)
         return error;
@@ -102,7 +114,7 @@ int plait_region_create(int64_t size, struct plait_region *out)
 
 int plait_region_attach(struct plait_region_token token, struct plait_region *out)
 {
-    if (!token.offset || !plait_shm_segment_is_open())
+    if (!token.offset || !plait_shm_segment_is_mapped())
         return plait_fail(PLAIT_ERR_OTHER,
                           "cannot share memory with another rank; give all ranks a btl with shm");
     return hold(token, out);

@@ -24,6 +24,11 @@ struct plait_region {
  * another fails to attach. */
 bool plait_region_reaches(struct plait_name name);
 
+/* For memory that must be shared whatever `btl` says: after plait_region_insist, regions also work
+ * among all the ranks for which the first is true. */
+bool plait_region_is_on_host(struct plait_name name);
+int plait_region_insist(void);
+
 /* Counts the neighbours in a group. `ranks`, unless NULL, gets their ranks in rising order. */
 int plait_region_neighbours(const struct plait_group *group, int *ranks);
 

@@ -49,7 +49,8 @@ static void *run(void *state)
                 &(struct timespec){.tv_nsec = pause}, NULL, 0);
         if (agent->dismissed)
             return NULL;
-        /* While the program's threads serve the windows, even asking for the lock would slow them. */
+        /* While the program's threads serve the windows, even asking for the lock would slow them.
+         */
         bool was_needed = false;
         if (plait_rma_activity == activity) {
             plait_lock_acquire();

@@ -88,7 +88,7 @@ static int find_neighbours(struct plait_win *win, struct host *host)
     for (int rank = 0; rank < win->size; rank++) {
         bool may_share = must_share || (host->cards[rank].shares && host->cards[win->rank].shares);
         if (rank == win->rank ||
-            (may_share && plait_region_reaches(plait_group_name(win->comm->group, rank))))
+            (may_share && plait_region_is_on_host(plait_group_name(win->comm->group, rank))))
             host->ranks[host->count++] = rank;
         else if (must_share)
             return plait_fail(PLAIT_ERR_RMA_SHARED,
@@ -100,7 +100,7 @@ static int find_neighbours(struct plait_win *win, struct host *host)
     if (!must_share)
         return PLAIT_OK;
     win->hints[PLAIT_RMA_NONCONTIG] = host->has_gaps;
-    return PLAIT_OK;
+    return plait_region_insist();
 }
 
 static void unmap(struct plait_memory *memory)

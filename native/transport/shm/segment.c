@@ -88,11 +88,12 @@ static int open_bell(struct plait_shm_inbox *inbox)
     return PLAIT_OK;
 }
 
-int plait_shm_segment_open(const struct plait_transport_host *host)
+int plait_shm_segment_map(int file, int local_size)
 {
-    size_t ranks = (size_t)host->local_size;
-    segment.file = host->shared_memory;
-    segment.self = host->self.local_rank;
+    if (segment.head)
+        return PLAIT_OK;
+    size_t ranks = (size_t)local_size;
+    segment.file = file;
     segment.page = (size_t)sysconf(_SC_PAGESIZE);
     segment.knock_words = round_up(ranks, 64) / 64;
     segment.inbox_size = round_up(offsetof(struct plait_shm_inbox, knocks) +
@@ -104,9 +105,15 @@ int plait_shm_segment_open(const struct plait_transport_host *host)
     if (error)
         return error;
     segment.head = map(0, segment.fixed_size);
-    if (!segment.head)
-        return PLAIT_ERR_NO_MEM;
+    return segment.head ? PLAIT_OK : PLAIT_ERR_NO_MEM;
+}
 
+int plait_shm_segment_open(const struct plait_transport_host *host)
+{
+    int error = plait_shm_segment_map(host->shared_memory, host->local_size);
+    if (error)
+        return error;
+    segment.self = host->self.local_rank;
     struct plait_shm_inbox *inbox = plait_shm_inbox(segment.self);
     inbox->rank = host->self.name.rank;
     error = open_bell(inbox);
@@ -128,6 +135,11 @@ void plait_shm_segment_close(void)
 }
 
 bool plait_shm_segment_is_open(void)
+{
+    return segment.bell >= 0;
+}
+
+bool plait_shm_segment_is_mapped(void)
 {
     return segment.head != NULL;
 }

@@ -60,6 +60,10 @@ void plait_shm_segment_close(void);
 /* It is open wherever this rank may use shm and is not alone on its host. */
 bool plait_shm_segment_is_open(void);
 
+/* The part of opening that carving needs, for memory that is shared while the transport is off. */
+int plait_shm_segment_map(int file, int local_size);
+bool plait_shm_segment_is_mapped(void);
+
 /* Sets aside `size` bytes of the file, a multiple of the page size, that nobody has had before. */
 int plait_shm_carve(size_t size, size_t *offset);
 
