@@ -38,8 +38,8 @@ fortran_sources = $(DESTDIR)$(moduledir)/fortran-sources.tar
 install-fortran-sources: $(FORTRAN_GENERATED)
 	$(MKDIR_P) "$(DESTDIR)$(moduledir)"
 	tar -cf "$(fortran_sources)" $(FORTRAN_GENERATED) gen/base/constants.h -C $(srcdir) \
-	    $$(cd $(srcdir) && echo %D%/*.[ch] %D%/exports.map %D%/probe native/api/face.c \
-	        native/*/*.h runtime/*/*.h)
+	    $$(cd $(srcdir) && echo %D%/*.[ch] %D%/exports.map %D%/probe \
+	        native/api/datarep.c native/api/face.c native/*/*.h runtime/*/*.h)
 
 uninstall-fortran-sources:
 	rm -f "$(fortran_sources)"
@@ -57,7 +57,7 @@ libplait_fortran_so_0_SOURCES = \
 	%D%/attributes.c \
 	%D%/polymorphic.c %D%/polymorphic.h \
 	%D%/section.c %D%/section.h \
-	native/api/face.c
+	native/api/datarep.c native/api/face.c
 nodist_libplait_fortran_so_0_SOURCES = $(FORTRAN_COMPILED)
 if WITH_FORTRAN_WRAPPERS
 nodist_libplait_fortran_so_0_SOURCES += $(FORTRAN_WRAPPERS)

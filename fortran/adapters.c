@@ -1,8 +1,11 @@
-/* Lets the engine call a Fortran program's operations, error handlers and generalised requests.
- * Every argument goes by reference, so one adapter serves all three interfaces. */
+/* Lets the engine call a Fortran program's operations, error handlers, generalised requests and
+ * data representations. Every argument goes by reference, so one adapter serves all three
+ * interfaces. */
 #include "fortran/adapters.h"
 
 #include <stdlib.h>
+
+#include "api/datarep.h"
 
 struct operation {
     plait_fortran_procedure *function;
@@ -123,4 +126,72 @@ int plait_fortran_grequest_start(plait_fortran_procedure *query_fn,
     if (!callbacks.state)
         return PLAIT_ERR_NO_MEM;
     return plait_face_kept(callbacks.state, plait_generalized_start(&callbacks, request));
+}
+
+typedef void conversion_function(void *userbuf, int *datatype, void *count, void *filebuf,
+                                 MPI_Offset *position, MPI_Aint *extra_state, int *ierror);
+typedef void extent_function(int *datatype, MPI_Aint *extent, MPI_Aint *extra_state, int *ierror);
+
+/* MPI_CONVERSION_FN_NULL is known by its address, and never called. */
+plait_fortran_procedure mpi_conversion_fn_null_;
+
+void mpi_conversion_fn_null_(void)
+{
+}
+
+PLAIT_WEAK_ALIAS(mpi_conversion_fn_null_c_, mpi_conversion_fn_null_);
+
+static void *conversion(plait_fortran_procedure *function)
+{
+    return function == mpi_conversion_fn_null_ || function == mpi_conversion_fn_null_c_
+               ? NULL
+               : (void *)function;
+}
+
+static int convert_stored(struct plait_face_datarep *datarep, void *function, void *userbuf,
+                          int type, int64_t count, void *filebuf, MPI_Offset position)
+{
+    int narrow = (int)count, ierror = MPI_SUCCESS;
+    ((conversion_function *)function)(userbuf, &type, datarep->large ? (void *)&count : &narrow,
+                                      filebuf, &position,
+                                      &(MPI_Aint){(MPI_Aint)datarep->extra_state}, &ierror);
+    return ierror;
+}
+
+static int measure_stored(struct plait_face_datarep *datarep, int type, MPI_Aint *extent)
+{
+    int ierror = MPI_SUCCESS;
+    ((extent_function *)datarep->extent)(&type, extent, &(MPI_Aint){(MPI_Aint)datarep->extra_state},
+                                         &ierror);
+    return ierror;
+}
+
+int plait_fortran_register_datarep(const char *datarep, plait_fortran_procedure *read_conversion_fn,
+                                   plait_fortran_procedure *write_conversion_fn,
+                                   plait_fortran_procedure *dtype_file_extent_fn, void *extra_state)
+{
+    struct plait_face_datarep functions = {conversion(read_conversion_fn),
+                                           conversion(write_conversion_fn),
+                                           (void *)dtype_file_extent_fn,
+                                           extra_state,
+                                           false,
+                                           convert_stored,
+                                           measure_stored};
+    return plait_face_register_datarep(datarep, &functions);
+}
+
+int plait_fortran_register_datarep_c(const char *datarep,
+                                     plait_fortran_procedure *read_conversion_fn,
+                                     plait_fortran_procedure *write_conversion_fn,
+                                     plait_fortran_procedure *dtype_file_extent_fn,
+                                     void *extra_state)
+{
+    struct plait_face_datarep functions = {conversion(read_conversion_fn),
+                                           conversion(write_conversion_fn),
+                                           (void *)dtype_file_extent_fn,
+                                           extra_state,
+                                           true,
+                                           convert_stored,
+                                           measure_stored};
+    return plait_face_register_datarep(datarep, &functions);
 }

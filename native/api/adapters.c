@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+#include "api/datarep.h"
+
 struct operation {
     MPI_User_function *narrow;
     MPI_User_function_c *wide;
@@ -120,6 +122,53 @@ int plait_c_grequest_start(MPI_Grequest_query_function *query_fn,
     struct plait_generalized_callbacks callbacks = {query_generalized, free_generalized,
                                                     cancel_generalized, state, free};
     return plait_face_kept(state, plait_generalized_start(&callbacks, request));
+}
+
+static int convert_stored(struct plait_face_datarep *datarep, void *function, void *userbuf,
+                          int type, int64_t count, void *filebuf, MPI_Offset position)
+{
+    MPI_Datatype datatype = (MPI_Datatype)(intptr_t)type;
+    if (datarep->large)
+        return ((MPI_Datarep_conversion_function_c *)function)(userbuf, datatype, count, filebuf,
+                                                               position, datarep->extra_state);
+    return ((MPI_Datarep_conversion_function *)function)(userbuf, datatype, (int)count, filebuf,
+                                                         position, datarep->extra_state);
+}
+
+static int measure_stored(struct plait_face_datarep *datarep, int type, MPI_Aint *extent)
+{
+    return ((MPI_Datarep_extent_function *)datarep->extent)((MPI_Datatype)(intptr_t)type, extent,
+                                                            datarep->extra_state);
+}
+
+int plait_c_register_datarep(const char *datarep,
+                             MPI_Datarep_conversion_function *read_conversion_fn,
+                             MPI_Datarep_conversion_function *write_conversion_fn,
+                             MPI_Datarep_extent_function *dtype_file_extent_fn, void *extra_state)
+{
+    struct plait_face_datarep functions = {(void *)read_conversion_fn,
+                                           (void *)write_conversion_fn,
+                                           (void *)dtype_file_extent_fn,
+                                           extra_state,
+                                           false,
+                                           convert_stored,
+                                           measure_stored};
+    return plait_face_register_datarep(datarep, &functions);
+}
+
+int plait_c_register_datarep_c(const char *datarep,
+                               MPI_Datarep_conversion_function_c *read_conversion_fn,
+                               MPI_Datarep_conversion_function_c *write_conversion_fn,
+                               MPI_Datarep_extent_function *dtype_file_extent_fn, void *extra_state)
+{
+    struct plait_face_datarep functions = {(void *)read_conversion_fn,
+                                           (void *)write_conversion_fn,
+                                           (void *)dtype_file_extent_fn,
+                                           extra_state,
+                                           true,
+                                           convert_stored,
+                                           measure_stored};
+    return plait_face_register_datarep(datarep, &functions);
 }
 
 /* The functions of datatypes and windows differ from these only in the structure that their
