@@ -125,6 +125,17 @@ static void receive_from(struct collective *c, int rank, int tag, void *data, in
     require(c->fh, plait_p2p_irecv(&view, rank, tag, c->fh->comm, post(c, received)));
 }
 
+static void decide(struct collective *c);
+
+/* Before any rank has made plans, the loss of a connected job is an error like any other. */
+static void withdraw(struct collective *c, int error)
+{
+    if (c->step != decide)
+        give_up(c->fh);
+    c->step = NULL;
+    plait_access_finish(c->access, 0, error);
+}
+
 /* Says whether all that was posted is done. */
 static bool retire(struct collective *c)
 {
@@ -135,8 +146,10 @@ static bool retire(struct collective *c)
         if (request && !plait_transfer_is_done(&request->transfer))
             return false;
         struct plait_status status;
-        require(c->fh, plait_request_wait(&posted->request, &status));
-        if (posted->received)
+        int error = plait_request_wait(&posted->request, &status);
+        if (error)
+            withdraw(c, error);
+        else if (posted->received)
             *posted->received = plait_status_bytes(&status);
     }
     c->retired = c->posted_count = 0;
@@ -437,9 +450,9 @@ static bool should_aggregate(const struct collective *c)
         return ranks > 0;
     if (ranks < 2 || bytes >= pieces * SMALL_PIECE)
         return false;
-    /* Spans that take up less than the whole stretch may still overlap in groups. */
     if (bytes == end - first || spans > end - first)
         return true;
+    /* Spans that add up to less than the whole stretch may still overlap in groups. */
     int64_t reached = 0;
     for (const struct summary *s = c->summaries; s < c->summaries + c->fh->comm->size; s++) {
         if (s->pieces > 1 && s->first < reached)
@@ -475,8 +488,10 @@ static void summarise(struct collective *c)
     c->posted = allocate(c->fh, 2 * (int64_t)comm->size, sizeof *c->posted);
     struct plait_view send = plait_view_of_bytes(&c->own, sizeof c->own);
     struct plait_view recv = plait_view_of_bytes(c->summaries, sizeof c->own);
-    require(c->fh, plait_coll_allgather(&send, &recv, comm, PLAIT_FORM_NONBLOCKING, post(c, NULL)));
     c->step = decide;
+    int error = plait_coll_allgather(&send, &recv, comm, PLAIT_FORM_NONBLOCKING, post(c, NULL));
+    if (error)
+        withdraw(c, error);
 }
 
 /* ---- The queue ---- */
@@ -511,7 +526,7 @@ static bool advance(struct plait_task *task)
 {
     struct collective *c = plait_container_of(task, struct collective, task);
     bool ready = retire(c);
-    if (ready)
+    if (ready && c->step)
         c->step(c);
     if (c->step) {
         plait_progress_defer(task);

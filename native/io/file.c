@@ -88,11 +88,24 @@ static int allocate_now(struct plait_file *fh, int64_t size)
     return size ? posix_fallocate(fh->descriptor, 0, size) : 0;
 }
 
+/* The file's size, or -1. A network file system must ask its server, and so learns that what it has
+ * cached is out of date. */
+static int64_t look_afresh(int descriptor)
+{
+    struct statx about;
+    if (statx(descriptor, "", AT_EMPTY_PATH | AT_STATX_FORCE_SYNC, STATX_SIZE | STATX_MTIME,
+              &about) == 0)
+        return (int64_t)about.stx_size;
+    return lseek(descriptor, 0, SEEK_END); /* some containers forbid statx */
+}
+
 static int sync_now(struct plait_file *fh, int64_t unused)
 {
     (void)unused;
     /* A device such as /dev/null has nothing to flush, and says so. */
-    return fsync(fh->descriptor) == 0 || errno == EINVAL ? 0 : errno;
+    if (!(fh->amode & PLAIT_MODE_RDONLY) && fsync(fh->descriptor) != 0 && errno != EINVAL)
+        return errno;
+    return look_afresh(fh->descriptor) < 0 ? errno : 0;
 }
 
 static int call_system(struct plait_file *fh, const char *action, system_call *call,
@@ -315,9 +328,8 @@ int plait_file_preallocate(struct plait_file *fh, int64_t size)
 
 int plait_file_get_size(struct plait_file *fh, int64_t *size)
 {
-    /* Unlike fstat, this makes a network file system ask its server. */
     int depth = plait_lock_suspend();
-    int64_t end = lseek(fh->descriptor, 0, SEEK_END);
+    int64_t end = look_afresh(fh->descriptor);
     int cause = errno;
     plait_lock_resume(depth);
     if (end < 0)
@@ -329,7 +341,7 @@ int plait_file_get_size(struct plait_file *fh, int64_t *size)
 int plait_file_sync(struct plait_file *fh)
 {
     int error = plait_file_settle(fh);
-    if (!error && !(fh->amode & PLAIT_MODE_RDONLY))
+    if (!error)
         error = call_system(fh, "flush", sync_now, 0);
     return plait_file_agree(fh->comm, error, "", 0);
 }

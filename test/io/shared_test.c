@@ -127,6 +127,15 @@ static void check_nonblocking_collectives(void)
     CHECK_EQUAL(peek("pending", 0, all, sizeof all), sizeof all);
     for (int i = 0; i < RANKS * CALLS * COUNT; i++)
         CHECK_EQUAL(all[i], i);
+
+    /* Ranks do their part while they wait for something else. */
+    OK(MPI_File_iread_at_all(fh, 0, all, COUNT, MPI_INT, requests));
+    if (rank > 0)
+        MPI_Recv(NULL, 0, MPI_INT, 0, 1, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    OK(MPI_Wait(requests, MPI_STATUS_IGNORE));
+    for (int other = 1; rank == 0 && other < RANKS; other++)
+        MPI_Send(NULL, 0, MPI_INT, other, 1, MPI_COMM_WORLD);
+    CHECK(memcmp(all, values, COUNT * sizeof *all) == 0);
     OK(MPI_File_close(&fh));
 }
 
