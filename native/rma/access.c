@@ -248,7 +248,7 @@ PLAIT_INLINE int perform_remotely(struct plait_win *win, int rank,
         return error;
     struct plait_rma_channel *channel = win->targets[rank].channel;
     if (plait_unlikely(channel->peer->error))
-        return plait_rma_channel_describe(channel);
+        return plait_rma_channel_judge(channel, false);
     const struct plait_view *input = operation->input;
     if (!operation->update.op && input && operation->bytes <= PLAIT_RMA_LARGEST_HELD &&
         plait_view_is_plain(input) && operation->target.type->dense &&

@@ -4,6 +4,7 @@
 
 #include "base/copy.h"
 #include "comm/argument.h"
+#include "p2p/failure.h"
 #include "runtime/client/client.h"
 
 /* Data are cut into about this many fragments, so that both sides can be copying. */
@@ -54,6 +55,8 @@ static void end_claim(struct plait_rma_channel *channel, struct plait_rma_claim 
 void plait_rma_channel_drain(struct plait_rma_channel *channel)
 {
     int error = plait_rma_channel_error(channel);
+    channel->has_dropped |=
+        !plait_list_is_empty(&channel->parcels) || !plait_list_is_empty(&channel->claims);
     plait_list_each (link, &channel->parcels)
         end_parcel(channel, plait_container_of(link, struct plait_rma_parcel, link), error);
     plait_list_each (link, &channel->claims)
@@ -199,10 +202,11 @@ bool plait_rma_channel_answer(struct plait_rma_channel *channel, const void *dat
     return true;
 }
 
-int plait_rma_channel_describe(const struct plait_rma_channel *channel)
+int plait_rma_channel_judge(const struct plait_rma_channel *channel, bool has_come)
 {
-    return plait_transfer_describe(
-        &(struct plait_transfer){.error = channel->peer->error, .peer = channel->peer});
+    if (has_come && channel->peer->has_left && !channel->has_dropped)
+        return PLAIT_OK;
+    return plait_peer_describe(channel->peer);
 }
 
 int plait_rma_channel_open(struct plait_win *win, int rank)

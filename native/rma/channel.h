@@ -76,6 +76,7 @@ struct plait_rma_channel {
     uint64_t address;        /* the first word of a header, but for the kind */
     int rank;
     bool unconfirmed; /* something was sent after the last message that will be answered */
+    bool has_dropped; /* a parcel or a claim, since the peer had gone */
     struct plait_list parcels, claims;
     struct plait_rma_tally sent, answers; /* of those two */
     struct plait_rma_tally fences, posts, completes, grants;
@@ -123,8 +124,9 @@ PLAIT_INLINE int plait_rma_channel_error(const struct plait_rma_channel *channel
     return channel->peer ? channel->peer->error : PLAIT_OK;
 }
 
-/* Describes the peer's failure, and returns its class. */
-int plait_rma_channel_describe(const struct plait_rma_channel *channel) PLAIT_COLD;
+/* Describes a failure of the peer's and returns its class, unless it left in good order after all
+ * that was awaited had come. */
+int plait_rma_channel_judge(const struct plait_rma_channel *channel, bool has_come) PLAIT_COLD;
 
 /* Ends everything under way with the peer's failure, if it has one. */
 void plait_rma_channel_drain(struct plait_rma_channel *channel);
@@ -148,7 +150,9 @@ PLAIT_INLINE int plait_rma_channel_await(const struct plait_rma_channel *channel
     for (struct plait_waiter waiter = {0};
          tally->come < wanted && !plait_rma_channel_error(channel);)
         plait_progress_wait(&waiter);
-    return plait_rma_channel_error(channel) ? plait_rma_channel_describe(channel) : PLAIT_OK;
+    if (plait_unlikely(plait_rma_channel_error(channel)))
+        return plait_rma_channel_judge(channel, tally->come >= wanted);
+    return PLAIT_OK;
 }
 
 #endif
