@@ -44,7 +44,7 @@ mpirun_SOURCES = \
 	%D%/launch/machine.c %D%/launch/machine.h \
 	%D%/launch/main.c \
 	%D%/launch/options.c %D%/launch/options.h \
-	%D%/launch/order.c %D%/launch/order.h \
+	%D%/launch/spawning.c %D%/launch/spawning.h \
 	%D%/place/batch.c \
 	%D%/place/directory.c %D%/place/directory.h \
 	%D%/place/discover.c \

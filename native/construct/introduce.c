@@ -211,8 +211,8 @@ static int agree(struct meeting *meeting, int own_error, size_t record_size)
 {
     note(&meeting->fault, own_error);
     struct vote *vote = &meeting->vote;
-    *vote = (struct vote){plait_client_job()->self.host, plait_selection_needs_network(),
-                          record_size, meeting->fault};
+    *vote = (struct vote){plait_client_host(), plait_selection_needs_network(), record_size,
+                          meeting->fault};
     int error = PLAIT_OK;
     if (meeting->leads)
         count_votes(meeting, vote);
@@ -246,7 +246,7 @@ static uint32_t list_epochs(const struct plait_group *remote, struct run *runs)
 static void write_record(const struct meeting *meeting, const unsigned char *card, size_t card_size,
                          struct record *record)
 {
-    record->host = plait_client_job()->self.host;
+    record->host = plait_client_host();
     record->window = 4 * plait_credit_batch;
     record->run_count = list_epochs(meeting->remote, record->runs);
     record->card_size = (uint32_t)card_size;
@@ -256,7 +256,9 @@ static void write_record(const struct meeting *meeting, const unsigned char *car
 static int connect_to(const struct meeting *meeting, struct plait_name name,
                       const struct record *record, size_t size)
 {
-    struct plait_card card = {.place = {.name = name, .host = record->host}};
+    bool is_here = record->host == plait_client_host();
+    struct plait_card card = {
+        .place = {.name = name, .host = is_here ? plait_client_job()->self.host : record->host}};
     if (sizeof *record + record->run_count * sizeof(struct run) + record->card_size > size ||
         !plait_card_read((const void *)(record->runs + record->run_count), record->card_size,
                          &card))

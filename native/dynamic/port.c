@@ -103,7 +103,7 @@ static int open_port(bool abroad, char *port_name)
     if (!port)
         return PLAIT_ERR_NO_MEM;
     port->users = 1;
-    port->name.host = plait_client_job()->self.host;
+    port->name.host = plait_client_host();
     plait_list_append(&ports, &port->link);
     int error = listen_here(port);
     if (!error && abroad)

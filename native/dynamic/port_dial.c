@@ -109,7 +109,7 @@ int plait_port_dial(const char *port_name, int64_t deadline, int *socket)
     int error = plait_port_name_read(port_name, &dial.name);
     if (error)
         return error;
-    dial.is_local = dial.name.host == plait_client_job()->self.host;
+    dial.is_local = dial.name.host == plait_client_host();
     dial.count = dial.is_local ? 1 : dial.name.count;
     if (!dial.count)
         return plait_fail(PLAIT_ERR_PORT,

@@ -11,6 +11,7 @@
 #include "base/log.h"
 #include "runtime/client/backend.h"
 #include "runtime/client/keeper.h"
+#include "runtime/wire/identity.h"
 
 /* Tried in this order. The last is never absent. */
 static const struct plait_backend *const backends[] = {
@@ -52,6 +53,11 @@ int plait_client_start(void)
 const struct plait_job *plait_client_job(void)
 {
     return &job;
+}
+
+uint64_t plait_client_host(void)
+{
+    return backend == &plait_backend_direct ? plait_identity_host() : job.self.host;
 }
 
 const struct plait_backend *plait_client_backend(void)

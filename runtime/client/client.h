@@ -24,6 +24,9 @@ int plait_client_start(void);
 /* Valid from a successful start on. */
 const struct plait_job *plait_client_job(void);
 
+/* This host as other jobs know it. The hosts of a place are comparable only within one job. */
+uint64_t plait_client_host(void);
+
 /* Where a process runs. It waits for no other rank. */
 int plait_client_locate(struct plait_name name, struct plait_place *out);
 

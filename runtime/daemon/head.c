@@ -220,7 +220,7 @@ static void deliver(void *state, const struct plait_message *message)
         head->ward.detached++;
         break;
     case PLAIT_MESSAGE_DISMISS:
-        decide(head, 128 + message->number,
+        decide(head, message->rank ? message->rank : 128 + message->number,
                message->size ? plait_must(strdup(plait_reader_word(&reader))) : NULL);
         hurry(head, message->number);
         break;

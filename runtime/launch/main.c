@@ -12,7 +12,7 @@
 #include "runtime/daemon/daemon.h"
 #include "runtime/launch/machine.h"
 #include "runtime/launch/options.h"
-#include "runtime/launch/order.h"
+#include "runtime/launch/spawning.h"
 #include "runtime/pool/address.h"
 #include "runtime/tree/launcher.h"
 #include "runtime/wire/errand.h"

@@ -41,6 +41,7 @@ static void on_closed(void *state, const char *why)
         plait_format("%s is lost: %s",
                      tenant->is_machine ? "the virtual machine" : "the first job's mpirun", why);
     tenant->hear(tenant->state, &(struct plait_message){.type = PLAIT_MESSAGE_DISMISS,
+                                                        .rank = 1,
                                                         .number = SIGTERM,
                                                         .data = text,
                                                         .size = strlen(text) + 1});

@@ -17,6 +17,7 @@ ALLOCATE = "salloc --quiet --nodes=2 --ntasks-per-node=1 --exclusive"
 
 def setUpModule():
     build_roles()
+    build_roles("family")
 
 
 class Slurm(HostsTest):
@@ -39,6 +40,17 @@ class Slurm(HostsTest):
         processors = len(os.sched_getaffinity(0))
         self.assertEqual(Path("log").read_text(),
                          f"node1 {processors} 2 no no no\nnode2 {processors} 2 no no no\n")
+
+    def test_spawning_onto_the_free_slot(self):
+        for starter in "mpirun -n 1", "srun -Q -N1 -n1 --mpi=pmi2":
+            lines = self.lines(f"{ALLOCATE} {starter} ./family place 99 1;host=node2")
+            self.assertRegex(lines[0], "99 ranks, but its hosts have .* left")
+            self.assertEqual(lines[1:], ["node2"])
+
+    def test_a_virtual_machine(self):
+        self.assertEqual(self.output(f"{ALLOCATE} sh -c", "plait-dvm --daemonize && "
+                                     "mpirun --dvm search hostname; plait-dvm stop"),
+                         ["DVM ready", "node1", "node2"])
 
     def test_a_rank_fails(self):
         self.fails(139, r"rank 1 \(roles on node2\) was killed", f"{ALLOCATE} mpirun ./roles crash")

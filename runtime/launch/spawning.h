@@ -1,6 +1,6 @@
 /* What MPI_Comm_spawn asks for, in the terms of a command line. */
-#ifndef PLAIT_RUNTIME_LAUNCH_ORDER_H
-#define PLAIT_RUNTIME_LAUNCH_ORDER_H
+#ifndef PLAIT_RUNTIME_LAUNCH_SPAWNING_H
+#define PLAIT_RUNTIME_LAUNCH_SPAWNING_H
 
 #include "runtime/daemon/daemon.h"
 #include "runtime/launch/options.h"

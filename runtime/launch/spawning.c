@@ -1,4 +1,4 @@
-#include "runtime/launch/order.h"
+#include "runtime/launch/spawning.h"
 
 #include <stdio.h>
 #include <stdlib.h>
