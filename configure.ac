@@ -12,6 +12,7 @@ AC_ARG_ENABLE([dlopen],
 AS_IF([test "$enable_dlopen" = no],
     [AC_DEFINE([PLAIT_DISABLE_DLOPEN], [1], [Define to load no modules at run time.])],
     [enable_dlopen=yes])
+AM_CONDITIONAL([WITH_MODULES], [test "$enable_dlopen" = yes])
 
 AC_PROG_CC
 AC_PROG_LN_S

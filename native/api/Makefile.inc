@@ -38,7 +38,8 @@ libmpi_abi_so_1_SOURCES = \
 	%D%/datarep.c %D%/datarep.h \
 	%D%/face.c %D%/face.h \
 	%D%/local.c \
-	%D%/sentinels.c %D%/sentinels.h
+	%D%/sentinels.c %D%/sentinels.h \
+	%D%/tool.c
 nodist_libmpi_abi_so_1_SOURCES = $(API_ENTRY_POINTS)
 libmpi_abi_so_1_LDFLAGS = $(SHARED_LDFLAGS) -Wl,--version-script=$(srcdir)/%D%/exports.map
 libmpi_abi_so_1_LDADD = libplait.so.0

@@ -4,7 +4,9 @@ libplait_so_0_SOURCES += \
 	%D%/copy.c %D%/copy.h \
 	%D%/plugin.c %D%/plugin.h \
 	%D%/table.c %D%/table.h \
+	%D%/trace.c %D%/trace.h \
 	%D%/error.c %D%/error.h \
+	%D%/hash.h \
 	%D%/interface.c %D%/interface.h \
 	%D%/ints.h \
 	%D%/lines.c %D%/lines.h \

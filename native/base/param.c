@@ -219,10 +219,15 @@ int plait_param_set(const char *name, const char *value)
     enum plait_param param = 0;
     if (!look_up(name, strlen(name), &param))
         return plait_param_is_foreign(name) ? PLAIT_OK : refuse_name(name);
+    return plait_param_override(param, value, COMMAND_LINE);
+}
+
+int plait_param_override(enum plait_param param, const char *value, const char *origin)
+{
     int64_t number = 0;
-    int error = check_value(param, value, COMMAND_LINE, &number);
+    int error = check_value(param, value, origin, &number);
     if (!error)
-        error = store(param, value, PLAIT_SOURCE_COMMAND_LINE, COMMAND_LINE);
+        error = store(param, value, PLAIT_SOURCE_COMMAND_LINE, origin);
     if (!error)
         settings[param].number = number;
     return error;

@@ -45,6 +45,9 @@ int plait_param_load(void);
  * nothing here are accepted; for any other unknown name the error suggests the nearest. */
 int plait_param_set(const char *name, const char *value);
 
+/* The same, with the rank of the command line, for a value that comes from `origin`. */
+int plait_param_override(enum plait_param param, const char *value, const char *origin);
+
 /* Puts the command line's values into this process's environment, under names that start with
  * PLAIT_PARAM_FORWARDED. A process that inherits them takes them as from its own command line. */
 int plait_param_export(void);

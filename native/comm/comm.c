@@ -143,6 +143,8 @@ int plait_comm_free(struct plait_comm **comm)
         return plait_fail(PLAIT_ERR_COMM, "comm is %s; free only what you created",
                           *comm == &world ? "MPI_COMM_WORLD" : "MPI_COMM_SELF");
     int error = plait_attribute_delete_all(object, &(*comm)->attributes);
+    if (!error && (*comm)->detach_buffer)
+        (*comm)->detach_buffer(*comm);
     if (!error)
         error = plait_object_free_handle(object, "comm");
     if (!error)

@@ -18,6 +18,7 @@ enum plait_channel {
     PLAIT_CHANNEL_GROUP,      /* MPI_Comm_create_group */
     PLAIT_CHANNEL_LEADERS,    /* MPI_Intercomm_create */
     PLAIT_CHANNEL_PARTING,    /* MPI_Comm_disconnect */
+    PLAIT_CHANNEL_PARTITION,  /* partitioned sends */
     PLAIT_CHANNEL_COUNT = 8,
 };
 
@@ -42,6 +43,7 @@ struct plait_comm {
     struct plait_object *owner; /* the window or file that it serves, which hears of its faults */
     struct plait_attribute *attributes;
     struct plait_topology *topology;
+    void (*detach_buffer)(struct plait_comm *comm); /* set while it has one for buffered sends */
     char name[PLAIT_MAX_OBJECT_NAME];
 };
 

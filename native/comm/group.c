@@ -114,6 +114,12 @@ int plait_group_from_names(const struct plait_name *names, int size, struct plai
     return register_group(group, out);
 }
 
+void plait_group_derive(struct plait_group *made, const struct plait_group *source)
+{
+    if (made != &empty && source->session)
+        made->session = source->session;
+}
+
 int plait_group_select(struct plait_group *group, int n, const int *ranks, struct plait_group **out)
 {
     int unmoved = 0;
@@ -128,6 +134,8 @@ int plait_group_select(struct plait_group *group, int n, const int *ranks, struc
     for (int i = 0; i < n; i++)
         names[i] = plait_group_name(group, ranks[i]);
     int error = plait_group_from_names(names, n, out);
+    if (!error)
+        plait_group_derive(*out, group);
     free(names);
     return error;
 }

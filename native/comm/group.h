@@ -11,6 +11,7 @@ struct plait_group {
     struct plait_object object;
     int size;
     int rank;                  /* this process's, or PLAIT_UNDEFINED */
+    int session;               /* the handle of the one that it derives from, or 0 */
     struct plait_peer **peers; /* p2p's cache by rank: NULL, or a block to free() with the group */
     void *_Atomic hosts;       /* the same, for where collectives find its members */
     struct plait_name *names;  /* NULL for a stride */
@@ -64,6 +65,9 @@ int plait_group_from_stride(struct plait_name first, int64_t stride, int size,
 int plait_group_from_names(const struct plait_name *names, int size, struct plait_group **out);
 int plait_group_select(struct plait_group *group, int n, const int *ranks,
                        struct plait_group **out);
+
+/* Marks a group that was just made from `source` as being of the same session. */
+void plait_group_derive(struct plait_group *made, const struct plait_group *source);
 
 /* Gives the program another handle to the group. */
 struct plait_group *plait_group_share(struct plait_group *group);

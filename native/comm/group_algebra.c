@@ -29,6 +29,10 @@ static int filter(const struct plait_group *group, const struct plait_group *oth
     }
     int error = plait_group_from_names(names, size, newgroup);
     free(names);
+    if (!error) {
+        plait_group_derive(*newgroup, other);
+        plait_group_derive(*newgroup, group);
+    }
     return give(error, newgroup);
 }
 

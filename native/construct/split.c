@@ -1,10 +1,9 @@
 /* Splitting: one all-gather of every process's wish, which carries the context too. */
 #include "coll/coll.h"
 #include "comm/argument.h"
-#include "comm/info.h"
 #include "construct/construct.h"
 #include "construct/context.h"
-#include "runtime/client/client.h"
+#include "construct/split_type.h"
 
 struct wish {
     uint64_t context, color;
@@ -75,8 +74,8 @@ static int grant(struct plait_comm *comm, struct wish *wishes, uint64_t color,
     return error;
 }
 
-static int split(struct plait_comm *comm, bool joins, uint64_t color, int key,
-                 struct plait_comm **newcomm)
+int plait_comm_split_by(struct plait_comm *comm, bool joins, uint64_t color, int key,
+                        struct plait_comm **newcomm)
 {
     struct wish own = {plait_comm_mint_context(), color, key, joins ? comm->rank : PLAIT_UNDEFINED};
     int64_t count = (int64_t)comm->size + (comm->is_inter ? comm->peer_count : 0);
@@ -96,33 +95,5 @@ int plait_comm_split(struct plait_comm *comm, int color, int key, struct plait_c
     if (color < 0 && color != PLAIT_UNDEFINED)
         return plait_fail(PLAIT_ERR_ARG, "color is %d; it must be 0 or more, or MPI_UNDEFINED",
                           color);
-    return split(comm, color != PLAIT_UNDEFINED, (uint64_t)color, key, newcomm);
-}
-
-/* The host is the one resource that is recognised. For any other the standard gives no
- * communicator. */
-int plait_comm_split_type(struct plait_comm *comm, int split_type, int key, struct plait_info *info,
-                          struct plait_comm **newcomm)
-{
-    const char *resource = plait_info_lookup(info, "mpi_hw_resource_type");
-    bool joins;
-    switch (split_type) {
-    case PLAIT_COMM_TYPE_SHARED:
-        joins = true;
-        break;
-    case PLAIT_COMM_TYPE_HW_GUIDED:
-    case PLAIT_COMM_TYPE_RESOURCE_GUIDED:
-        joins = resource && strcmp(resource, "mpi_shared_memory") == 0;
-        break;
-    case PLAIT_COMM_TYPE_HW_UNGUIDED:
-    case PLAIT_UNDEFINED:
-        joins = false;
-        break;
-    default:
-        return plait_fail(
-            PLAIT_ERR_ARG,
-            "split_type is %d; it must be an MPI_COMM_TYPE_ constant or MPI_UNDEFINED", split_type);
-    }
-    int error = split(comm, joins, plait_client_job()->self.host, key, newcomm);
-    return error || !*newcomm ? error : plait_comm_set_info(*newcomm, info);
+    return plait_comm_split_by(comm, color != PLAIT_UNDEFINED, (uint64_t)color, key, newcomm);
 }

@@ -1,4 +1,5 @@
 libplait_so_0_SOURCES += \
+	native/dynamic/abi_fortran.c \
 	native/dynamic/connect.c \
 	native/dynamic/connect.h \
 	native/dynamic/disconnect.c \
@@ -16,5 +17,8 @@ libplait_so_0_SOURCES += \
 	native/dynamic/port_socket.h \
 	native/dynamic/spawn.c \
 	native/dynamic/spawn.h \
+	native/dynamic/session.c \
+	native/dynamic/session.h \
 	native/dynamic/world.c \
 	native/dynamic/world.h
+libplait_so_0_SOURCES += native/p2p/partitioned.c native/p2p/pool.c

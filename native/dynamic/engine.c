@@ -1,5 +1,9 @@
 #include "dynamic/engine.h"
 
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
 #include "base/error.h"
 #include "base/lock.h"
 #include "base/log.h"
@@ -9,10 +13,40 @@
 #include "dynamic/connect.h"
 #include "dynamic/names.h"
 #include "p2p/p2p.h"
+#include "p2p/peer.h"
+#include "p2p/transfer.h"
 #include "rma/rma.h"
 #include "runtime/client/client.h"
 
+static const struct {
+    int level;
+    const char *name;
+} thread_levels[] = {
+    {PLAIT_THREAD_SINGLE, "MPI_THREAD_SINGLE"},
+    {PLAIT_THREAD_FUNNELED, "MPI_THREAD_FUNNELED"},
+    {PLAIT_THREAD_SERIALIZED, "MPI_THREAD_SERIALIZED"},
+    {PLAIT_THREAD_MULTIPLE, "MPI_THREAD_MULTIPLE"},
+};
+
+static enum { UNOPENED, OPEN, CLOSED } state;
 static int start_count;
+static pid_t owner;
+
+const char *plait_thread_level_name(int level)
+{
+    for (size_t i = 0; i < plait_countof(thread_levels); i++)
+        if (thread_levels[i].level == level)
+            return thread_levels[i].name;
+    return NULL;
+}
+
+int plait_thread_level_named(const char *name)
+{
+    for (size_t i = 0; i < plait_countof(thread_levels); i++)
+        if (strcmp(thread_levels[i].name, name) == 0)
+            return thread_levels[i].level;
+    return PLAIT_UNDEFINED;
+}
 
 static void predefine_attributes(const struct plait_job *job)
 {
@@ -40,15 +74,47 @@ static int open_engine(void)
 
 int plait_engine_start(int thread_level)
 {
-    bool is_first = start_count == 0;
-    if (is_first || thread_level == PLAIT_THREAD_MULTIPLE)
+    if (state == CLOSED)
+        return plait_fail(PLAIT_ERR_OTHER, "MPI cannot start again: the process is exiting");
+    if (start_count == 0 || thread_level == PLAIT_THREAD_MULTIPLE)
         plait_lock_needed = thread_level == PLAIT_THREAD_MULTIPLE;
-    int error = is_first ? open_engine() : PLAIT_OK;
+    int error = state == UNOPENED ? open_engine() : plait_client_start();
     if (error)
         return error;
+    state = OPEN;
     start_count++;
     plait_phase = PLAIT_PHASE_RUNNING;
     return PLAIT_OK;
+}
+
+static void note_unreceived(struct plait_peer *peer, void *found)
+{
+    *(bool *)found |= !plait_list_is_empty(&peer->sends) || !plait_list_is_empty(&peer->streams) ||
+                      !plait_list_is_empty(&peer->waiting);
+}
+
+void plait_engine_await_sends(void)
+{
+    for (struct plait_waiter waiter = {0}; start_count == 1; plait_progress_wait(&waiter)) {
+        bool found = false;
+        plait_peers_each(note_unreceived, &found);
+        if (!found)
+            break;
+    }
+}
+
+static void close_engine(void)
+{
+    if (getpid() != owner || plait_phase != PLAIT_PHASE_FINALIZED)
+        return;
+    const bool locked = plait_enter();
+    if (start_count == 0 && state == OPEN) {
+        state = CLOSED;
+        plait_schedule_stop();
+        plait_p2p_stop();
+        plait_client_finish();
+    }
+    plait_leave(locked);
 }
 
 void plait_engine_stop(void)
@@ -58,9 +124,14 @@ void plait_engine_stop(void)
     plait_rma_stop();
     plait_names_stop();
     plait_ports_stop();
-    plait_schedule_stop();
-    plait_p2p_stop();
+    plait_p2p_pause();
     plait_client_finish();
     plait_phase = PLAIT_PHASE_FINALIZED;
     plait_lock_needed = true; /* any thread may use info objects and error codes from here on */
+    /* Registered this late, it runs before the handlers of the libraries that the engine uses. */
+    if (!owner) {
+        owner = getpid();
+        if (atexit(close_engine) != 0)
+            close_engine();
+    }
 }

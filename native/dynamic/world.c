@@ -15,22 +15,6 @@ static _Atomic enum { UNSTARTED, RUNNING, FINALIZING, FINALIZED } state;
 static int thread_level;
 static pthread_t main_thread;
 
-static const char *thread_level_name(int level)
-{
-    switch (level) {
-    case PLAIT_THREAD_SINGLE:
-        return "MPI_THREAD_SINGLE";
-    case PLAIT_THREAD_FUNNELED:
-        return "MPI_THREAD_FUNNELED";
-    case PLAIT_THREAD_SERIALIZED:
-        return "MPI_THREAD_SERIALIZED";
-    case PLAIT_THREAD_MULTIPLE:
-        return "MPI_THREAD_MULTIPLE";
-    default:
-        return NULL;
-    }
-}
-
 static struct plait_info *environment(void)
 {
     return plait_object_find(PLAIT_INFO_ENV, PLAIT_KIND_INFO);
@@ -44,7 +28,7 @@ int plait_world_init_thread(int *argc, char ***argv, int required, int *provided
                           "MPI was already %s, and can be initialized only once; MPI_Initialized "
                           "tells whether it was",
                           state == FINALIZED ? "finalized" : "initialized");
-    const char *level_name = thread_level_name(required);
+    const char *level_name = plait_thread_level_name(required);
     if (!level_name)
         return plait_fail(PLAIT_ERR_ARG,
                           "required is %d; it must be MPI_THREAD_SINGLE, _FUNNELED, _SERIALIZED or "
@@ -95,7 +79,13 @@ static int wind_down(void)
     if (!error)
         error = plait_p2p_flush();
     /* No rank leaves while another may still need it to make progress. */
-    return error ? error : plait_coll_barrier(world, PLAIT_FORM_BLOCKING, NULL);
+    if (!error)
+        error = plait_coll_barrier(world, PLAIT_FORM_BLOCKING, NULL);
+    if (!error && self->detach_buffer)
+        self->detach_buffer(self);
+    if (!error && world->detach_buffer)
+        world->detach_buffer(world);
+    return error;
 }
 
 int plait_world_finalize(void)

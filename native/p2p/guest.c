@@ -181,6 +181,20 @@ void plait_guests_sweep(void)
     plait_table_each(&guests, forget_if_unheld, NULL);
 }
 
+static void let_go(struct plait_entry *entry, void *unused)
+{
+    (void)unused;
+    plait_container_of(entry, struct guest, entry)->holds = 0;
+}
+
+void plait_guests_dismiss(void)
+{
+    if (!guests.count)
+        return;
+    plait_table_each(&guests, let_go, NULL);
+    plait_guests_sweep();
+}
+
 static bool sweep_task(struct plait_task *task)
 {
     (void)task;

@@ -12,6 +12,9 @@
 #include "transport/card.h"
 
 int plait_guests_start(void);
+/* Disconnects them all, whatever holds them. */
+void plait_guests_dismiss(void);
+
 void plait_guests_stop(void);
 
 /* Holds all the guests in a group, or none. Those that are new share a new epoch. */

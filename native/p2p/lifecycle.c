@@ -1,16 +1,19 @@
 /* Starting and stopping point-to-point traffic. */
 #include "p2p/p2p.h"
 
+#include <time.h>
+
 #include "base/param.h"
 #include "comm/heap.h"
-#include "p2p/bsend.h"
 #include "p2p/failure.h"
 #include "p2p/guest.h"
 #include "p2p/match.h"
+#include "p2p/pool.h"
 #include "p2p/request.h"
+#include "p2p/selection.h"
 #include "runtime/client/client.h"
 
-enum { RANKS_WITH_FULL_WINDOW = 64, SMALLEST_SHARE = 32 };
+enum { RANKS_WITH_FULL_WINDOW = 64, SMALLEST_SHARE = 32, PAUSE_NS = 100000 };
 
 static plait_handler *const handlers[PLAIT_ID_COUNT] = {
     [PLAIT_ID_WHOLE] = plait_on_whole,   [PLAIT_ID_OFFER] = plait_on_offer,
@@ -78,6 +81,20 @@ int plait_p2p_flush(void)
     return PLAIT_OK;
 }
 
+void plait_p2p_pause(void)
+{
+    plait_guests_dismiss();
+    for (bool done = false; !done;) {
+        if (plait_selection_pause(&done) != PLAIT_OK)
+            plait_peer_end_job("cannot deliver its last messages");
+        /* No descriptor becomes readable when the kernel has sent the rest. */
+        if (!done && !plait_progress_poll())
+            nanosleep(&(struct timespec){.tv_nsec = PAUSE_NS}, NULL);
+    }
+    plait_pools_detach_idle();
+    plait_heap_trim();
+}
+
 static void drop_notes(struct plait_peer *peer, void *unused)
 {
     (void)unused;
@@ -89,7 +106,7 @@ void plait_p2p_stop(void)
     plait_peers_each(drop_notes, NULL);
     plait_peers_stop();
     plait_guests_stop();
-    plait_bsend_stop();
+    plait_pools_stop();
     plait_requests_stop();
     plait_progress_stop();
     plait_match_stop();

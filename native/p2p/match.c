@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/trace.h"
 #include "comm/comm.h"
 #include "runtime/client/client.h"
 
@@ -169,6 +170,8 @@ struct plait_message *plait_message_file(struct plait_peer *peer, struct plait_k
         if (plait_matching.patterns & 1U << pattern)
             file_under(message, pattern);
     plait_list_append(&plait_matching.arrivals, &message->arrival);
+    message->is_traced =
+        plait_trace(PLAIT_TRACE_UNEXPECTED, peer->name.rank, envelope, offer.bytes);
     plait_progress_wake(); /* for a probe */
     return message;
 }
@@ -178,6 +181,9 @@ void plait_message_unfile(struct plait_message *message)
     for (unsigned bits = message->patterns; bits; bits &= bits - 1)
         plait_table_remove(&plait_matching.unexpected, &message->entries[__builtin_ctz(bits)]);
     plait_list_remove(&message->arrival);
+    if (plait_unlikely(message->is_traced))
+        plait_trace(PLAIT_TRACE_CLAIMED, message->peer->name.rank, plait_message_envelope(message),
+                    message->offer.bytes);
 }
 
 void plait_message_free(struct plait_message *message)

@@ -21,6 +21,7 @@ struct plait_message {
     struct plait_entry entries[PLAIT_PATTERN_COUNT];
     struct plait_list arrival;
     unsigned patterns; /* a bit for each entry that is in the table */
+    bool is_traced;    /* a tool heard of its arrival */
     struct plait_peer *peer;
     struct plait_comm *comm; /* after a matched probe */
     struct plait_offer offer;

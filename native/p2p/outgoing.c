@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/trace.h"
 #include "comm/comm.h"
 #include "p2p/transfer.h"
 #include "runtime/client/client.h"
@@ -94,6 +95,14 @@ static bool send_data(struct plait_transfer *transfer, enum plait_protocol_id id
     return true;
 }
 
+static void trace_announcement(const struct plait_transfer *transfer)
+{
+    const struct plait_peer *peer = transfer->peer;
+    plait_trace(PLAIT_TRACE_ANNOUNCED, peer->name.rank, transfer->entry.key, transfer->total);
+    if (!transfer->synchronous && (size_t)transfer->total <= peer->endpoint->eager_limit)
+        plait_trace(PLAIT_TRACE_STALLED, peer->name.rank, transfer->entry.key, transfer->total);
+}
+
 static bool send_envelope(struct plait_transfer *transfer)
 {
     struct plait_peer *peer = transfer->peer;
@@ -114,6 +123,8 @@ static bool send_envelope(struct plait_transfer *transfer)
         return false;
     transfer->stage = eager ? PLAIT_STAGE_EAGER : PLAIT_STAGE_ANNOUNCED;
     peer->credit -= eager ? cost : 0;
+    if (!eager)
+        trace_announcement(transfer);
     return true;
 }
 

@@ -17,6 +17,9 @@ int plait_p2p_start(void);
 /* Sends what is still queued or buffered, while everything above is still there. */
 int plait_p2p_flush(void);
 
+/* Lets go of other jobs. The transports stay open, but the process may end at any moment. */
+void plait_p2p_pause(void);
+
 /* Closes the transports. */
 void plait_p2p_stop(void);
 

@@ -5,6 +5,7 @@
 
 #include "base/copy.h"
 #include "base/error.h"
+#include "base/trace.h"
 #include "p2p/selection.h"
 #include "p2p/service.h"
 #include "runtime/client/client.h"
@@ -85,6 +86,7 @@ static struct plait_peer *create(struct plait_name name, struct plait_route rout
         return NULL;
     }
     set_up(peer, name, route);
+    plait_trace(PLAIT_TRACE_CONNECTED, name.rank, (struct plait_key){0, 0}, 0);
     return peer;
 }
 

@@ -243,6 +243,16 @@ int plait_selection_finish(void)
     return error;
 }
 
+int plait_selection_pause(bool *done)
+{
+    int error = PLAIT_OK;
+    *done = true;
+    for (int i = 0; i < allowed.count && *done && !error; i++)
+        if (is_open[i] && allowed.members[i]->pause)
+            error = allowed.members[i]->pause(done);
+    return error;
+}
+
 void plait_selection_stop(void)
 {
     for (int i = 0; i < allowed.count; i++)

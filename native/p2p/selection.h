@@ -15,6 +15,9 @@ int plait_selection_start(const struct plait_transport_host *given);
 /* Lets each open transport send what it still holds. */
 int plait_selection_finish(void);
 
+/* One round of each open transport's `pause`. */
+int plait_selection_pause(bool *done);
+
 void plait_selection_stop(void);
 
 /* Waits for the peer's card, unless the job is on one host and shm outranks the networks. */

@@ -84,6 +84,9 @@ struct plait_transport {
     size_t (*address)(const void **out);
     /* Optional: waits until nothing that was sent can be lost by closing. It delivers no more. */
     int (*finish)(void);
+    /* Optional: repeated, between polls, until `*done`. From then until it next sends, the end of
+     * this process is no fault to its peers. */
+    int (*pause)(bool *done);
     void (*close)(void);
 
     /* Neither waits for the peer. */

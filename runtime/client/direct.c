@@ -281,6 +281,13 @@ static int direct_lookup(int rank, void *card, size_t *size)
     return fetch(rank, CARD_KEY, card, size);
 }
 
+/* The store stays open, since no launcher lets a process join twice. */
+static void direct_pause(void)
+{
+    if (is_open && getpid() == owner)
+        plait_neighbours_leave();
+}
+
 static void direct_finish(void)
 {
     if (!is_open || getpid() != owner)
@@ -314,6 +321,7 @@ static bool direct_abort(int status, const char *cause)
 const struct plait_backend plait_backend_direct = {
     .start = direct_start,
     .reach = direct_reach,
+    .pause = direct_pause,
     .finish = direct_finish,
     .abort = direct_abort,
     .locate = direct_locate,

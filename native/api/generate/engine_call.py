@@ -190,7 +190,7 @@ class EngineCall:
 
     def finish(self) -> list[str]:
         if "tool" in self.procedure.flags:
-            return ["plait_leave(locked);", "return code;"]
+            return ["plait_tool_leave();", "plait_leave(locked);", "return code;"]
         type_, name = raised_on(self.procedure)
         handle = type_.upper() + "_NULL"
         if name:
@@ -204,17 +204,25 @@ class EngineCall:
         arguments = [self.expression(argument) for argument in procedure.arguments]
         if procedure.result:
             return [call(f"return {self.function}", arguments, ";")]
-        lock = "false" if "unlocked" in procedure.flags else "plait_enter()"
+        # A tool's callback may run under any of the engine's locks, so its calls take none.
+        is_tool = "tool" in procedure.flags
+        unlocked = "unlocked" in procedure.flags or is_tool and not any(
+            p.is_handle for p in procedure.parameters)
+        lock = "false" if unlocked else "plait_enter()"
         engine = call(f"code = {self.function}", arguments, ";")
         if self.language == "fortran":
             engine = "if (!code)\n    " + engine
         lines = [f"(void){p.name};" for p in procedure.parameters
                  if p.name in self.arguments and p.name not in procedure.arguments
                  and not p.is_handle]
-        lines += [f"const bool locked = {lock};", "int code = PLAIT_OK;",
+        first = ["int code = PLAIT_OK;"]
+        if is_tool:
+            first = [f"int code = plait_tool_enter({int(procedure.name != 'T_init_thread')});",
+                     "if (code)\n    goto done;"]
+        lines += [f"const bool locked = {lock};", *first,
                   *self.checks, *self.setup, engine, *self.always]
         if self.on_success:
             lines += ["if (plait_likely(!code)) {", *("    " + s for s in self.on_success), "}"]
-        if self.checks:
+        if self.checks or is_tool:
             lines.append("done:")
         return lines + self.finish()

@@ -36,6 +36,8 @@ static enum plait_tcp_reading judge(struct plait_tcp_input *input, ssize_t got)
         return PLAIT_TCP_SOMETHING;
     if (got < 0 && (errno == EAGAIN || errno == EINTR))
         return PLAIT_TCP_NOTHING;
+    if (input->may_end)
+        return PLAIT_TCP_FINISHED;
     return complain(input, PLAIT_TCP_LOST,
                     got == 0 ? "the connection was closed before that rank finalized"
                     : errno == ECONNRESET
@@ -112,8 +114,11 @@ static enum plait_tcp_reading deliver(struct plait_tcp_input *input,
         input->start += length;
         input->padding = 0;
         input->in_burst = frame.kind == PLAIT_TCP_BURST;
+        input->may_end = frame.kind == PLAIT_TCP_PAUSE;
         if (frame.kind == PLAIT_TCP_GOODBYE)
             return PLAIT_TCP_FINISHED;
+        if (input->may_end)
+            continue;
         if (frame.kind != PLAIT_TCP_STRIPED)
             host->handlers[frame.id](peer, frame.header, payload, frame.size);
         else if (!start_striped(input, &frame, host, peer))

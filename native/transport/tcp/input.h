@@ -16,6 +16,7 @@ struct plait_tcp_input {
     size_t missing[PLAIT_TCP_LANE_LIMIT];
 
     bool in_burst;         /* the last frame was of that kind */
+    bool may_end;          /* the last frame was a pause */
     const char *complaint; /* why the input is LOST or GARBLED */
 };
 

@@ -52,7 +52,7 @@ struct plait_tcp_link {
     size_t output_start, output_end;
     size_t padding; /* owed after lane 0's borrowed bytes */
     size_t lending; /* bytes of the payload that the engine has lent, until it has them back */
-    bool said_goodbye;
+    bool said_goodbye, said_pause;
     bool refused; /* a write has failed; reading will tell whether the peer had finalized */
 
     /* Only the engine's thread uses these. */

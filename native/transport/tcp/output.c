@@ -116,6 +116,7 @@ static struct plait_tcp_frame start_frame(struct plait_tcp_link *link, unsigned 
     link->burst_poll = plait_tcp.polls;
     link->burst += size <= SHORT && link->burst < 3;
     set_gathering(link, link->burst == 3);
+    link->said_pause = false;
     return (struct plait_tcp_frame){.size = (uint32_t)size,
                                     .kind = link->burst > 1 ? PLAIT_TCP_BURST : PLAIT_TCP_PLAIN,
                                     .id = (uint8_t)id,
@@ -227,6 +228,7 @@ static void borrow(struct plait_tcp_link *link, unsigned id, struct plait_key he
 {
     int lanes = link->lane_count ? link->lane_count : 1;
     size_t limit = (size_t)lanes * PLAIT_TCP_SHARE_LIMIT;
+    link->said_pause = false;
     struct plait_tcp_frame frame = {.size = (uint32_t)(size < limit ? size : limit),
                                     .kind = PLAIT_TCP_STRIPED,
                                     .id = (uint8_t)id,
@@ -263,17 +265,35 @@ size_t plait_tcp_lend(struct plait_endpoint *endpoint, unsigned id, struct plait
     return sent;
 }
 
-bool plait_tcp_take_leave(struct plait_tcp_link *link)
+static bool say(struct plait_tcp_link *link, enum plait_tcp_kind kind)
 {
-    if (!link->said_goodbye && make_room(link, 0)) {
-        plait_tcp_end_burst(link);
-        post(link, (struct plait_tcp_frame){.kind = PLAIT_TCP_GOODBYE});
-        link->said_goodbye = true;
-    }
-    bool done = plait_tcp_flush(link) && link->said_goodbye;
+    if (!make_room(link, 0))
+        return false;
+    plait_tcp_end_burst(link);
+    post(link, (struct plait_tcp_frame){.kind = kind});
+    return true;
+}
+
+/* `queue` is the ioctl that counts the bytes in question. */
+static bool is_drained(struct plait_tcp_link *link, unsigned long queue)
+{
+    bool done = plait_tcp_flush(link);
     for (int i = 0; i < link->lane_count && done && !link->refused; i++) {
-        int unacknowledged = 0;
-        done = ioctl(link->lanes[i].socket, SIOCOUTQ, &unacknowledged) != 0 || !unacknowledged;
+        int bytes = 0;
+        done = ioctl(link->lanes[i].socket, queue, &bytes) != 0 || !bytes;
     }
     return done;
+}
+
+/* It does not wait for an acknowledgement, which an idle peer's kernel delays by 40 ms. */
+bool plait_tcp_pause(struct plait_tcp_link *link)
+{
+    link->said_pause = link->said_pause || say(link, PLAIT_TCP_PAUSE);
+    return is_drained(link, SIOCOUTQNSD) && link->said_pause;
+}
+
+bool plait_tcp_take_leave(struct plait_tcp_link *link)
+{
+    link->said_goodbye = link->said_goodbye || say(link, PLAIT_TCP_GOODBYE);
+    return is_drained(link, SIOCOUTQ) && link->said_goodbye;
 }

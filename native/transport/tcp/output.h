@@ -27,6 +27,9 @@ void plait_tcp_await_room(struct plait_tcp_link *link);
 /* Makes the kernel send what it has gathered. */
 void plait_tcp_end_burst(struct plait_tcp_link *link);
 
+/* Sends a pause, unless that was the last frame, and says whether everything has left this host. */
+bool plait_tcp_pause(struct plait_tcp_link *link);
+
 /* Sends the last frame, if it has not yet, and says whether the peer's host has everything. */
 bool plait_tcp_take_leave(struct plait_tcp_link *link);
 

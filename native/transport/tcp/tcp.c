@@ -362,12 +362,34 @@ static void tcp_disconnect(struct plait_endpoint *endpoint)
     plait_tcp_keeper_wake();
 }
 
-static bool has_left(struct plait_tcp_link *link, int *error)
+static void note_loss(const struct plait_tcp_link *link, int *error)
 {
     if (link->state == PLAIT_TCP_BROKEN && !link->pairing) {
         describe_fault(link);
         *error = PLAIT_ERR_OTHER;
     }
+}
+
+static int tcp_pause(bool *done)
+{
+    int error = PLAIT_OK;
+    *done = true;
+    pthread_mutex_lock(&plait_tcp.lock);
+    plait_list_each (member, &plait_tcp.links) {
+        struct plait_tcp_link *link = plait_container_of(member, struct plait_tcp_link, in_all);
+        note_loss(link, &error);
+        if (link->is_leaving)
+            *done &= plait_tcp_link_has_left(link);
+        else if (link->state == PLAIT_TCP_CALLING || link->state == PLAIT_TCP_OPEN)
+            *done &= plait_tcp_pause(link);
+    }
+    pthread_mutex_unlock(&plait_tcp.lock);
+    return error;
+}
+
+static bool has_left(struct plait_tcp_link *link, int *error)
+{
+    note_loss(link, error);
     if (!plait_tcp_link_has_left(link))
         return false;
     stop_reading(link);
@@ -400,6 +422,7 @@ const struct plait_transport plait_transport_tcp = {
     .open = tcp_open,
     .address = tcp_address,
     .finish = tcp_finish,
+    .pause = tcp_pause,
     .close = tcp_close,
     .connect = tcp_connect,
     .disconnect = tcp_disconnect,

@@ -71,6 +71,7 @@ bool plait_tcp_frame_is_valid(const struct plait_tcp_frame *frame)
         return frame->lanes <= PLAIT_TCP_LANE_LIMIT && frame->size &&
                frame->size <= (size_t)frame->lanes * PLAIT_TCP_SHARE_LIMIT;
     case PLAIT_TCP_GOODBYE:
+    case PLAIT_TCP_PAUSE:
         return !frame->lanes && !frame->size;
     default:
         return false;

@@ -41,6 +41,7 @@ enum plait_tcp_kind {
     PLAIT_TCP_BURST,   /* the same; the sender's kernel keeps more until this is acknowledged */
     PLAIT_TCP_STRIPED, /* each of `lanes` lanes brings a share; the first lane's is padded */
     PLAIT_TCP_GOODBYE, /* the sender has finalized, or disconnected */
+    PLAIT_TCP_PAUSE,   /* it has finalized, but may start again */
 };
 
 /* Frames travel on lane 0 alone, which keeps them in order. */
