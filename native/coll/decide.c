@@ -81,7 +81,7 @@ static const struct rule alltoallv_rules[] = {
 static const struct rule barrier_rules[] = {
     RULE(2, ANY, ALWAYS, DISSEMINATION, one_exchange),
     RULE(ANY, ANY, TIERED, LEADERS, network),
-    RULE(8, ANY, CROWDED, DIRECT, switches),
+    RULE(4, ANY, CROWDED, DIRECT, switches),
     RULE(256, ANY, CROWDED, FLAT, switches),
     RULE(ANY, ANY, ALWAYS, DISSEMINATION, "it takes the fewest rounds in which no rank is a hub"),
 };

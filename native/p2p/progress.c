@@ -16,10 +16,11 @@
 #include "base/param.h"
 
 enum {
-    SPINS = 64,              /* a microsecond or two: longer than a reply takes */
-    SPIN_NS = 20000,         /* after this the peer may be waiting for this very processor */
-    SLOW_YIELD_NS = 1000000, /* a yield this long gave a whole time slice to a busy process */
-    SHY_NS = 20000000,       /* for this long afterwards, waits sleep instead of yielding */
+    SPINS = 64,                /* a microsecond or two: longer than a reply takes */
+    SPIN_NS = 20000,           /* after this the peer may be waiting for this very processor */
+    SLOW_YIELD_NS = 1000000,   /* a yield this long gave a whole time slice to a busy process */
+    FIRST_SHY_NS = 250000,     /* for this long afterwards, waits sleep instead of yielding */
+    LONGEST_SHY_NS = 20000000, /* the time grows to this while yields go on being slow */
     FIRST_SLEEP_MS = 1,
     LONG_SLEEP_MS = 1000,
 };
@@ -32,7 +33,7 @@ struct plait_progress plait_progress = {.poll = poll_all,
 static const struct plait_transport *transports[PLAIT_TRANSPORT_LIMIT];
 static int transport_count;
 static bool yield_at_once;
-static int64_t sleep_after_ns, shy_until;
+static int64_t sleep_after_ns, shy_until, shy_ns;
 
 /* One sleeping thread, the poller, is in the epoll set. The others wait for `wakings` to change. */
 static int epoll = -1, alarm_clock = -1;
@@ -179,6 +180,14 @@ void plait_progress_sleep(void)
     plait_progress.sleepers--;
 }
 
+/* A rank that computed for a moment should not slow the exchanges that follow. */
+static void grow_shy(int64_t yielded, int64_t now)
+{
+    shy_ns = yielded - shy_until < SLOW_YIELD_NS ? 4 * shy_ns : FIRST_SHY_NS;
+    shy_ns = shy_ns < LONGEST_SHY_NS ? shy_ns : LONGEST_SHY_NS;
+    shy_until = now + shy_ns;
+}
+
 void plait_progress_idle(struct plait_waiter *waiter)
 {
     int64_t now = plait_clock_now();
@@ -196,6 +205,6 @@ void plait_progress_idle(struct plait_waiter *waiter)
         yield();
         int64_t after = plait_clock_now();
         if (after - now >= SLOW_YIELD_NS)
-            shy_until = after + SHY_NS;
+            grow_shy(now, after);
     }
 }

@@ -3,23 +3,26 @@
 
 Give each installation's mpiexec and its build of IMB-MPI1 or IMB-NBC; the one named plait is
 judged. A cell is one collective at one size: the median over the jobs of the slowest rank's time.
-Jobs are sorted by whether the first two cores shared a cache, and compared only within a sort.
+Times on two ranks are sorted by whether the cores shared a cache, and compared within a sort.
 Prints the fastest peer's time divided by Plait's, and exits 1 if a cell is more than 10% behind.
 """
 import argparse
 import json
 import re
 import statistics
+import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from compare import FLAGS, call, placement_probe
+from compare import FLAGS, call
 
-BLOCKING = ("Barrier Bcast Gather Gatherv Scatter Scatterv Allgather Allgatherv Alltoall Alltoallv "
+# Barrier has no datatype, and takes the placement of the one before.
+BLOCKING = ("Bcast Barrier Gather Gatherv Scatter Scatterv Allgather Allgatherv Alltoall Alltoallv "
             "Reduce Allreduce Reduce_scatter Reduce_scatter_block").split()
 NONBLOCKING = [f"I{name.lower()}_pure" for name in BLOCKING[:-1]]
+PLACEMENTS = {"": "", "@1": ", one cache", "@2": ", two caches"}
 MOST_BEHIND = 1.1
 RESOLUTION = 0.01  # of IMB's figures, in microseconds
 
@@ -27,10 +30,13 @@ RESOLUTION = 0.01  # of IMB's figures, in microseconds
 Samples = dict[str, dict[str, dict[str, dict[str, list[float]]]]]
 
 
-def parse(output: str) -> Iterator[tuple[str, str, float]]:
-    """Yield each row's collective, size and time."""
-    name, columns = "", []
+def parse(output: str) -> Iterator[tuple[str, str, str, float]]:
+    """Yield the placement, collective, size and time of each row whose placement did not change."""
+    name, marks = "", [""]
+    columns: list[str] = []
     for line in output.splitlines():
+        marks += re.findall("@[12]", line)
+        line = re.sub("@[12]", "", line)
         words = line.split()
         if heading := re.match(r"# Benchmarking (\w+)", line):
             name = heading[1]
@@ -38,30 +44,30 @@ def parse(output: str) -> Iterator[tuple[str, str, float]]:
             columns = words
         elif columns and len(words) == len(columns) and words[0].isdigit():
             row = dict(zip(columns, words))
-            yield name, row.get("#bytes", "0"), float(row.get("t_max[usec]") or row["t_pure[usec]"])
+            time = float(row.get("t_max[usec]") or row["t_pure[usec]"])
+            if len(set(marks[1:])) <= 1:
+                yield PLACEMENTS[marks[-1]], name, row.get("#bytes", "0"), time
+            marks = marks[-1:]
 
 
-def command(mpi: list[str], lengths: Path, args: argparse.Namespace) -> list[str]:
+def command(mpi: list[str], work: Path, args: argparse.Namespace) -> list[str]:
     name, mpiexec, program = mpi
     flags = FLAGS["mpich" if "mpich" in name else "openmpi"]["pair" if args.ranks == 2 else "many"]
-    return [mpiexec, "-n", str(args.ranks), *flags.split(), program, "-npmin", str(args.ranks),
-            "-msglen", str(lengths), "-iter", args.iter,
+    probe = ["env", f"LD_PRELOAD={work}/placement.so", f"PLACEMENT_FILE={work}/lines"]
+    return [mpiexec, "-n", str(args.ranks), *flags.split(), *(probe if args.ranks == 2 else []),
+            program, "-npmin", str(args.ranks), "-msglen", f"{work}/lengths", "-iter", args.iter,
             *(args.only or (NONBLOCKING if args.nonblocking else BLOCKING))]
 
 
 def measure(samples: Samples, args: argparse.Namespace, work: Path) -> None:
-    lengths = work / "lengths"
-    lengths.write_text("".join(f"{1 << power}\n" for power in range(*args.powers)))
-    shares_cache = placement_probe(work)
+    (work / "lengths").write_text("".join(f"{1 << power}\n" for power in range(*args.powers)))
+    subprocess.run(["cc", "-O2", "-shared", "-fPIC", "-o", work / "placement.so",
+                    Path(__file__).with_name("placement.c")], check=True)
     for mpi in args.mpi * args.rounds:
-        shared = shares_cache()
-        output = call(command(mpi, lengths, args), args.limit)
-        if shares_cache() != shared:
-            continue
-        title = f"{args.ranks} ranks, {'one cache' if shared else 'two caches'}"
-        for name, size, time in parse(output or ""):
-            cell = samples.setdefault(title, {}).setdefault(name, {}).setdefault(size, {})
-            cell.setdefault(mpi[0], []).append(time)
+        (work / "lines").write_bytes(bytes(4096))
+        for placement, name, size, time in parse(call(command(mpi, work, args), args.limit) or ""):
+            table = samples.setdefault(f"{args.ranks} ranks{placement}", {})
+            table.setdefault(name, {}).setdefault(size, {}).setdefault(mpi[0], []).append(time)
         if args.samples:
             args.samples.write_text(json.dumps(samples))
 

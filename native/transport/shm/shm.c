@@ -20,6 +20,8 @@ enum {
     AGEING_POLLS = 1024, /* between looks for links that have gone quiet */
     CELLS_AHEAD = 3,     /* a sender claims cells early, or a burst would wait for each in turn */
     TAKE_SPINS = 48,
+    PAGE = 4096,
+    SHORT_LAP = 32 * 1024, /* of the ring, for short payloads that are taken as they come */
     SMALLEST_RING = 16 * 1024,
     RINGS_PER_RANK = 4 * 1024 * 1024, /* by default, for all of a rank's peers together */
     LARGEST_DEFAULT_RING = 512 * 1024,
@@ -32,6 +34,7 @@ struct endpoint {
     struct plait_shm_link *out;
     uint64_t cells_sent, cell_limit; /* the limits are as of the last look at the receiver */
     uint64_t data_sent, data_limit;
+    uint64_t touched; /* bytes of the data ring, in whole pages */
     bool starved, broken;
 
     struct plait_shm_link *in;
@@ -162,6 +165,16 @@ static void rewind_if_empty(struct endpoint *to)
     to->data_limit = to->data_sent + shm.ring_size;
 }
 
+/* A fresh page costs each side a fault, as long as ten short messages take. */
+static PLAIT_NOINLINE void spare_page(struct endpoint *to, size_t size)
+{
+    if (size <= PAGE && to->touched >= SHORT_LAP)
+        rewind_if_empty(to);
+    uint64_t end = (data_start(to, size) & (shm.ring_size - 1)) + size;
+    if (end > to->touched)
+        to->touched = (end + PAGE - 1) / PAGE * PAGE;
+}
+
 static void *shm_reserve(struct plait_endpoint *endpoint, size_t size)
 {
     struct endpoint *to = (struct endpoint *)endpoint;
@@ -169,6 +182,8 @@ static void *shm_reserve(struct plait_endpoint *endpoint, size_t size)
         return has_room(to, 0) || find_room(to, 0) ? next_cell(to)->payload : NULL;
     if (shm.crowded)
         rewind_if_empty(to);
+    else if (plait_unlikely((data_start(to, size) & (shm.ring_size - 1)) + size > to->touched))
+        spare_page(to, size);
     uint64_t start = data_start(to, size), end = start + whole_lines(size);
     if (!has_room(to, end) && !find_room(to, end))
         return NULL;
