@@ -1,24 +1,18 @@
-/* What communicators and datatypes both have: names, and attributes. The value of an attribute is a
- * global reference to a byte array. */
+/* What communicators, datatypes and windows all have: names, and attributes. The value of an
+ * attribute is a global reference to a byte array. */
 #include "comm/attribute.h"
 
 #include <stdlib.h>
 
 #include "java/jni/call.h"
+#include "rma/rma.h"
 
-/* Runs MPI_Comm_VERB or MPI_Type_VERB. */
-#define RUN_EITHER(call, kind, verb, ...)                                                          \
-    ((kind) == mpi_Native_COMM                                                                     \
-         ? JAVA_RUN(call, "MPI_Comm_" #verb, plait_comm_##verb(__VA_ARGS__))                       \
+/* Runs MPI_Comm_VERB, or its twin for another kind. */
+#define RUN_BY_KIND(call, kind, verb, ...)                                                         \
+    ((kind) == mpi_Native_COMM ? JAVA_RUN(call, "MPI_Comm_" #verb, plait_comm_##verb(__VA_ARGS__)) \
+     : (kind) == mpi_Native_WIN                                                                    \
+         ? JAVA_RUN(call, "MPI_Win_" #verb, plait_win_##verb(__VA_ARGS__))                         \
          : JAVA_RUN(call, "MPI_Type_" #verb, plait_datatype_##verb(__VA_ARGS__)))
-
-static void *begin_on_either(struct java_call *call, JNIEnv *env, int kind, int handle)
-{
-    java_begin(call, env, JAVA_RUNNING);
-    if (kind == mpi_Native_COMM)
-        return java_use_comm(call, handle);
-    return java_find(call, handle, PLAIT_KIND_DATATYPE, "datatype");
-}
 
 static int keep(jobject value, intptr_t *kept)
 {
@@ -49,7 +43,7 @@ JAVA_NATIVE(jint, keyvalCreate, jint kind)
     struct java_call call;
     int keyval = PLAIT_KEYVAL_INVALID;
     java_begin(&call, env, JAVA_RUNNING);
-    RUN_EITHER(&call, kind, create_keyval, &callbacks, &keyval);
+    RUN_BY_KIND(&call, kind, create_keyval, &callbacks, &keyval);
     return java_end(&call, keyval);
 }
 
@@ -57,37 +51,37 @@ JAVA_NATIVE(void, keyvalFree, jint kind, jint keyval)
 {
     struct java_call call;
     java_begin(&call, env, JAVA_RUNNING);
-    RUN_EITHER(&call, kind, free_keyval, &keyval);
+    RUN_BY_KIND(&call, kind, free_keyval, &keyval);
     java_end(&call, 0);
 }
 
 JAVA_NATIVE(void, attributeSet, jint kind, jint handle, jint keyval, jbyteArray bytes)
 {
     struct java_call call;
-    void *object = begin_on_either(&call, env, kind, handle);
+    void *object = plait_java_begin_with(&call, env, JAVA_RUNNING, kind, handle);
     intptr_t value = 0;
     if (!call.error)
         call.error = keep(bytes, &value);
-    if (RUN_EITHER(&call, kind, set_attr, object, keyval, value, PLAIT_ATTRIBUTE_ADDRESS))
+    if (RUN_BY_KIND(&call, kind, set_attr, object, keyval, value, PLAIT_ATTRIBUTE_ADDRESS))
         (*env)->DeleteGlobalRef(env, (jobject)value);
     java_end(&call, 0);
 }
 
-/* The value of a predefined key comes as an array of one int. */
+/* The value of a predefined key comes as an array of one long. */
 JAVA_NATIVE(jobject, attributeGet, jint kind, jint handle, jint keyval)
 {
     struct java_call call;
-    void *object = begin_on_either(&call, env, kind, handle);
+    void *object = plait_java_begin_with(&call, env, JAVA_RUNNING, kind, handle);
     intptr_t value = 0;
     int found = 0;
-    RUN_EITHER(&call, kind, get_attr, object, keyval, &value, &found, PLAIT_ATTRIBUTE_ADDRESS);
+    RUN_BY_KIND(&call, kind, get_attr, object, keyval, &value, &found, PLAIT_ATTRIBUTE_ADDRESS);
     bool predefined = keyval < PLAIT_FIRST_DYNAMIC_INDEX;
     jobject result = found && !predefined ? (*env)->NewLocalRef(env, (jobject)value) : NULL;
     java_end(&call, 0);
     if (found && predefined) {
-        result = (*env)->NewIntArray(env, 1);
+        result = (*env)->NewLongArray(env, 1);
         if (result)
-            (*env)->SetIntArrayRegion(env, result, 0, 1, &(jint){(jint)value});
+            (*env)->SetLongArrayRegion(env, result, 0, 1, &(jlong){value});
     }
     return result;
 }
@@ -95,17 +89,17 @@ JAVA_NATIVE(jobject, attributeGet, jint kind, jint handle, jint keyval)
 JAVA_NATIVE(void, attributeDelete, jint kind, jint handle, jint keyval)
 {
     struct java_call call;
-    void *object = begin_on_either(&call, env, kind, handle);
-    RUN_EITHER(&call, kind, delete_attr, object, keyval);
+    void *object = plait_java_begin_with(&call, env, JAVA_RUNNING, kind, handle);
+    RUN_BY_KIND(&call, kind, delete_attr, object, keyval);
     java_end(&call, 0);
 }
 
 JAVA_NATIVE(void, setName, jint kind, jint handle, jbyteArray bytes)
 {
     struct java_call call;
-    void *object = begin_on_either(&call, env, kind, handle);
+    void *object = plait_java_begin_with(&call, env, JAVA_RUNNING, kind, handle);
     char *name = plait_java_text(&call, bytes);
-    RUN_EITHER(&call, kind, set_name, object, name);
+    RUN_BY_KIND(&call, kind, set_name, object, name);
     free(name);
     java_end(&call, 0);
 }
@@ -113,10 +107,10 @@ JAVA_NATIVE(void, setName, jint kind, jint handle, jbyteArray bytes)
 JAVA_NATIVE(jbyteArray, getName, jint kind, jint handle)
 {
     struct java_call call;
-    void *object = begin_on_either(&call, env, kind, handle);
+    void *object = plait_java_begin_with(&call, env, JAVA_RUNNING, kind, handle);
     char name[PLAIT_MAX_OBJECT_NAME];
     int length;
-    RUN_EITHER(&call, kind, get_name, object, name, &length);
+    RUN_BY_KIND(&call, kind, get_name, object, name, &length);
     java_end(&call, 0);
     return plait_java_bytes(&call, name);
 }

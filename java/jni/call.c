@@ -1,5 +1,6 @@
 #include "java/jni/call.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -7,6 +8,15 @@
 #include "runtime/client/client.h"
 
 struct java_state plait_java;
+
+/* Set on the engine's own threads once they have joined the JVM, which they must leave again. */
+static pthread_key_t attached;
+
+static void detach(void *joined)
+{
+    JavaVM *vm = joined;
+    (*vm)->DetachCurrentThread(vm);
+}
 
 /* The look-ups leave the first failure pending, which fails the loading of the library. */
 static jclass find_class(JNIEnv *env, const char *name)
@@ -52,6 +62,13 @@ JNIEXPORT jint JNICALL JNI_OnLoad(JavaVM *vm, void *reserved)
     plait_java.reduction_commute = find_field(env, reduction, "commute", "Z");
     plait_java.reduction_failure = find_field(env, reduction, "failure", "Ljava/lang/Throwable;");
 
+    jclass inbox = find_class(env, "mpi/Inbox");
+    plait_java.inbox_reserve = find_method(env, inbox, "reserve", "(I)[B");
+    plait_java.inbox_failure = find_field(env, inbox, "failure", "Ljava/lang/Throwable;");
+
+    jclass errhandler = find_class(env, "mpi/Errhandler");
+    plait_java.errhandler_hear = find_method(env, errhandler, "hear", "(Lmpi/MPIException;)V");
+
     /* JNI's own GetDirectBufferAddress reads this field, after a test that costs ten times more. */
     jclass buffer = find_class(env, "java/nio/Buffer");
     plait_java.buffer_address = find_field(env, buffer, "address", "J");
@@ -62,15 +79,15 @@ JNIEXPORT jint JNICALL JNI_OnLoad(JavaVM *vm, void *reserved)
     jclass view = find_class(env, "mpi/View");
     plait_java.view_holder = find_field(env, view, "holder", "Ljava/lang/Object;");
     plait_java.view_storage = find_field(env, view, "storage", "I");
-    plait_java.view_offset = find_field(env, view, "offset", "I");
-    plait_java.view_length = find_field(env, view, "length", "I");
-    plait_java.view_count = find_field(env, view, "count", "I");
+    plait_java.view_offset = find_field(env, view, "offset", "J");
+    plait_java.view_length = find_field(env, view, "length", "J");
+    plait_java.view_count = find_field(env, view, "count", "J");
     plait_java.view_type = find_field(env, view, "type", "I");
     plait_java.view_blocks = find_field(env, view, "blocks", "[I");
     plait_java.view_block_count = find_field(env, view, "blockCount", "I");
 
     plait_java.pins_copy = pins_copy(env);
-    if ((*env)->ExceptionCheck(env))
+    if ((*env)->ExceptionCheck(env) || pthread_key_create(&attached, detach))
         return JNI_ERR;
     plait_java.exception = (*env)->NewGlobalRef(env, exception);
     plait_java.buffer = (*env)->NewGlobalRef(env, buffer);
@@ -81,10 +98,71 @@ JNIEnv *plait_java_env(void)
 {
     JavaVM *vm = plait_java.vm;
     void *env;
-    if (plait_unlikely((*vm)->GetEnv(vm, &env, JNI_VERSION_10) != JNI_OK) &&
-        (*vm)->AttachCurrentThreadAsDaemon(vm, &env, NULL) != JNI_OK)
+    if (plait_likely((*vm)->GetEnv(vm, &env, JNI_VERSION_10) == JNI_OK))
+        return env;
+    if ((*vm)->AttachCurrentThreadAsDaemon(vm, &env, NULL) != JNI_OK)
         plait_client_abort(1, "had to reach a Java buffer from a thread that the JVM refused");
+    pthread_setspecific(attached, vm);
     return env;
+}
+
+void plait_java_forget(void *reference)
+{
+    JNIEnv *env = plait_java_env();
+    (*env)->DeleteGlobalRef(env, reference);
+}
+
+static const struct {
+    enum plait_kind kind;
+    const char *argument;
+} kinds[] = {
+    [mpi_Native_COMM] = {PLAIT_KIND_COMM, "comm"},
+    [mpi_Native_DATATYPE] = {PLAIT_KIND_DATATYPE, "datatype"},
+    [mpi_Native_WIN] = {PLAIT_KIND_WIN, "win"},
+    [mpi_Native_FILE] = {PLAIT_KIND_FILE, "fh"},
+    [mpi_Native_SESSION] = {PLAIT_KIND_SESSION, "session"},
+};
+
+enum plait_kind plait_java_kind(int kind)
+{
+    return kinds[kind].kind;
+}
+
+void *plait_java_begin_with(struct java_call *call, JNIEnv *env, enum java_need need, int kind,
+                            int handle)
+{
+    java_begin(call, env, need);
+    if (kind == mpi_Native_COMM)
+        return java_use_comm(call, handle);
+    if (kind != mpi_Native_DATATYPE)
+        call->hearer = kinds[kind].kind;
+    return java_hold(call, handle, kinds[kind].kind, kinds[kind].argument);
+}
+
+void plait_java_started(struct java_call *call)
+{
+    plait_lock_needed = true;
+    plait_java.users += !call->error;
+}
+
+int plait_java_finalize(int (*function)(void *state), void *state)
+{
+    bool last = plait_java.users <= 1;
+    if (last && plait_java.calls > 1)
+        return plait_fail(PLAIT_ERR_OTHER, "another thread is still in an MPI call");
+    plait_java.users--;
+    plait_java.finalizing = last;
+    int error = function(state);
+    plait_java.finalizing = false;
+    plait_java.users += error != PLAIT_OK;
+    return error;
+}
+
+void plait_java_release_aside(struct plait_memory *memory)
+{
+    plait_lock_acquire();
+    plait_memory_release(memory);
+    plait_lock_release();
 }
 
 int plait_java_refuse_now(enum java_need need)
@@ -138,7 +216,7 @@ void plait_java_return_arrays(struct java_call *call)
 
 char *plait_java_text(struct java_call *call, jbyteArray bytes)
 {
-    if (call->error)
+    if (!bytes || call->error)
         return NULL;
     int length = (*call->env)->GetArrayLength(call->env, bytes);
     char *text = malloc(length);
@@ -163,22 +241,38 @@ jbyteArray plait_java_bytes(struct java_call *call, const char *text)
     return call->error || !text ? NULL : new_bytes(call->env, text);
 }
 
-/* While MPI is not running there is no error handler: C's faults are fatal, and Java's throw. */
+/* A fault that no object hears of is fatal in C, and throws in Java. */
 void plait_java_raise(struct java_call *call)
 {
-    if (plait_phase == PLAIT_PHASE_RUNNING)
-        plait_errhandler_raise(call->comm, call->procedure, call->error);
-    else
+    struct plait_object *blamed = plait_object_take_blame();
+    struct plait_object *first = call->held_count ? call->held[0] : NULL;
+    int owner = first && first->kind == call->hearer ? first->index : 0;
+    bool heard = plait_phase == PLAIT_PHASE_RUNNING &&
+                 (blamed || owner || call->comm || plait_comm_find(PLAIT_COMM_SELF));
+    if (heard && blamed)
+        plait_object_blame(blamed);
+    if (!heard)
         plait_error_describe(call->error, "%s: %s", call->procedure, plait_error_text());
+    else if (call->hearer != PLAIT_KIND_NONE)
+        plait_errhandler_raise_on(call->hearer, owner, call->procedure, call->error);
+    else
+        plait_errhandler_raise(call->comm, call->procedure, call->error);
+    if (blamed)
+        plait_object_release(blamed);
+}
+
+jthrowable plait_java_exception(JNIEnv *env, int error, const char *text)
+{
+    jbyteArray bytes = new_bytes(env, text);
+    if (!bytes)
+        return NULL;
+    return (*env)->NewObject(env, plait_java.exception, plait_java.exception_new, error, bytes);
 }
 
 void plait_java_throw(JNIEnv *env, int error)
 {
-    /* If either object cannot be made, the JVM's own error is pending instead. */
-    jbyteArray text = new_bytes(env, plait_error_text());
-    jobject exception =
-        text ? (*env)->NewObject(env, plait_java.exception, plait_java.exception_new, error, text)
-             : NULL;
-    if (exception)
+    jthrowable exception = plait_java_exception(env, error, plait_error_text());
+    plait_java_run_errhandler(env, exception);
+    if (!(*env)->ExceptionCheck(env))
         (*env)->Throw(env, exception);
 }

@@ -12,6 +12,7 @@
 #include "base/error.h"
 #include "base/lock.h"
 #include "comm/comm.h"
+#include "layout/memory.h"
 #include "mpi_Native.h"
 
 #define JAVA_NATIVE(type, name, ...)                                                               \
@@ -32,16 +33,18 @@ enum java_need {
     JAVA_PROGRESS, /* running, and not from a user function, which progress has called */
 };
 
-enum { JAVA_MOST_ARRAYS = 4, JAVA_STACK_INTS = 256 };
+enum { JAVA_MOST_HELD = 4, JAVA_MOST_ARRAYS = 4, JAVA_STACK_INTS = 256 };
 
 struct java_call {
     JNIEnv *env;
     const char *procedure;
-    /* These two are held, since another thread may free them while this one waits. */
+    /* These are held, since another thread may free them while this one waits. */
     struct plait_comm *comm;
-    struct plait_object *other;
+    struct plait_object *held[JAVA_MOST_HELD];
+    /* If not NONE, the kind of object that hears of a fault: the first held, or the null one. */
+    enum plait_kind hearer;
     int error;
-    int array_count, stack_used;
+    int held_count, array_count, stack_used;
     struct java_array {
         jintArray written; /* NULL if it is only read */
         int *copy;
@@ -54,13 +57,15 @@ struct java_call {
 /* What JNI_OnLoad has looked up, and the state that the engine's lock guards. */
 struct java_state {
     int calls; /* in progress, on all threads */
+    int users; /* the world and the sessions that have not been finalized */
     bool in_user_function;
     bool finalizing; /* it waits, so other threads get the lock meanwhile */
     bool pins_copy;  /* a pin copies the whole array, as under -Xcheck:jni */
     JavaVM *vm;
     jclass exception, buffer;
     jmethodID exception_new, reduction_apply, buffer_base, buffer_attachment;
-    jfieldID reduction_commute, reduction_failure, buffer_address;
+    jmethodID inbox_reserve, errhandler_hear;
+    jfieldID inbox_failure, reduction_commute, reduction_failure, buffer_address;
     jfieldID view_holder, view_storage, view_offset, view_length, view_count, view_type;
     jfieldID view_blocks, view_block_count;
 };
@@ -70,16 +75,42 @@ extern struct java_state plait_java;
 /* This thread's, for callbacks: whichever thread drives progress runs them. */
 JNIEnv *plait_java_env(void);
 
+/* Deletes a global reference: the destructor of a callback's state. */
+void plait_java_forget(void *reference);
+
+/* The engine's kind for one of Native's. */
+enum plait_kind plait_java_kind(int kind);
+
+/* Begins a call on an object of one of Native's kinds, whose error handler gets the fault. */
+void *plait_java_begin_with(struct java_call *call, JNIEnv *env, enum java_need need, int kind,
+                            int handle);
+
+/* For after a procedure that may have started MPI. */
+void plait_java_started(struct java_call *call);
+
+/* Runs a procedure that may end MPI, unless that would pull it from under another thread. */
+int plait_java_finalize(int (*function)(void *state), void *state);
+
+/* For the collector's thread, which must not count as being in a call. */
+void plait_java_release_aside(struct plait_memory *memory);
+
 int plait_java_refuse_now(enum java_need need) PLAIT_COLD;
 void plait_java_return_arrays(struct java_call *call);
 void plait_java_raise(struct java_call *call) PLAIT_COLD;
 void plait_java_throw(JNIEnv *env, int error) PLAIT_COLD;
 
+/* An MPIException, or NULL with the JVM's own error pending. */
+jthrowable plait_java_exception(JNIEnv *env, int error, const char *text);
+
+/* If the engine chose an error handler of the program's for this thread's fault, runs it. That
+ * happens here, without the lock, so that it may do anything. */
+void plait_java_run_errhandler(JNIEnv *env, jthrowable exception);
+
 /* A copy of an array that lasts until java_end, or NULL for null. The second is copied back. */
 int *plait_java_ints(struct java_call *call, jintArray array);
 int *plait_java_ints_out(struct java_call *call, jintArray array);
 
-/* Text that Native.bytes made, which the caller frees. */
+/* Text that Native.bytes made, which the caller frees; NULL for null. */
 char *plait_java_text(struct java_call *call, jbyteArray bytes);
 
 /* For after java_end. NULL if that threw, or if `text` is. */
@@ -99,14 +130,16 @@ PLAIT_INLINE void *java_find(struct java_call *call, int handle, enum plait_kind
     return object;
 }
 
-/* Like java_find, for the one object besides its communicator that a call has while it waits. */
+/* Like java_find, for an object that a call has while it waits. */
 PLAIT_INLINE void *java_hold(struct java_call *call, int handle, enum plait_kind kind,
                              const char *argument)
 {
-    call->other = java_find(call, handle, kind, argument);
-    if (call->other)
-        plait_object_retain(call->other);
-    return call->other;
+    struct plait_object *object = java_find(call, handle, kind, argument);
+    if (object) {
+        plait_object_retain(object);
+        call->held[call->held_count++] = object;
+    }
+    return object;
 }
 
 /* An info argument that may be MPI_INFO_NULL. */
@@ -123,8 +156,8 @@ PLAIT_INLINE void java_begin(struct java_call *call, JNIEnv *env, enum java_need
     call->env = env;
     call->procedure = "mpi.Native";
     call->comm = NULL;
-    call->other = NULL;
-    call->error = call->array_count = call->stack_used = 0;
+    call->hearer = PLAIT_KIND_NONE;
+    call->error = call->held_count = call->array_count = call->stack_used = 0;
     if (plait_unlikely((need != JAVA_ANY_TIME &&
                         (plait_phase != PLAIT_PHASE_RUNNING || plait_java.finalizing)) ||
                        (need == JAVA_PROGRESS && plait_java.in_user_function)))
@@ -156,8 +189,8 @@ PLAIT_INLINE int java_end(struct java_call *call, int result)
         plait_java_raise(call);
     if (call->comm)
         plait_object_release(&call->comm->object);
-    if (call->other)
-        plait_object_release(call->other);
+    for (int i = 0; i < call->held_count; i++)
+        plait_object_release(call->held[i]);
     plait_java.calls--;
     plait_lock_release();
     if (plait_unlikely(call->error))

@@ -7,37 +7,47 @@
 /* How far a procedure reaches into a buffer: one block, one for each peer, or only it knows. */
 enum reach { OTHER, ONE, EACH };
 
+_Static_assert(mpi_Native_BLOCKING == PLAIT_FORM_BLOCKING &&
+                   mpi_Native_NONBLOCKING == PLAIT_FORM_NONBLOCKING &&
+                   mpi_Native_PERSISTENT == PLAIT_FORM_PERSISTENT,
+               "Java's forms are the engine's");
+
+#define NAMES(blocking, nonblocking)                                                               \
+    {                                                                                              \
+        "MPI_" #blocking, "MPI_" #nonblocking, "MPI_" #blocking "_init"                            \
+    }
+
 static const struct {
-    const char *name, *nonblocking_name;
+    const char *names[3]; /* by form */
     enum reach send, recv;
 } procedures[] = {
-    [mpi_Native_BARRIER] = {"MPI_Barrier", "MPI_Ibarrier", OTHER, OTHER},
-    [mpi_Native_BCAST] = {"MPI_Bcast", "MPI_Ibcast", ONE, ONE},
-    [mpi_Native_GATHER] = {"MPI_Gather", "MPI_Igather", ONE, EACH},
-    [mpi_Native_GATHERV] = {"MPI_Gatherv", "MPI_Igatherv", ONE, OTHER},
-    [mpi_Native_SCATTER] = {"MPI_Scatter", "MPI_Iscatter", EACH, ONE},
-    [mpi_Native_SCATTERV] = {"MPI_Scatterv", "MPI_Iscatterv", OTHER, ONE},
-    [mpi_Native_ALLGATHER] = {"MPI_Allgather", "MPI_Iallgather", ONE, EACH},
-    [mpi_Native_ALLGATHERV] = {"MPI_Allgatherv", "MPI_Iallgatherv", ONE, OTHER},
-    [mpi_Native_ALLTOALL] = {"MPI_Alltoall", "MPI_Ialltoall", EACH, EACH},
-    [mpi_Native_ALLTOALLV] = {"MPI_Alltoallv", "MPI_Ialltoallv", OTHER, OTHER},
-    [mpi_Native_ALLTOALLW] = {"MPI_Alltoallw", "MPI_Ialltoallw", OTHER, OTHER},
-    [mpi_Native_REDUCE] = {"MPI_Reduce", "MPI_Ireduce", ONE, ONE},
-    [mpi_Native_ALLREDUCE] = {"MPI_Allreduce", "MPI_Iallreduce", ONE, ONE},
-    [mpi_Native_SCAN] = {"MPI_Scan", "MPI_Iscan", ONE, ONE},
-    [mpi_Native_EXSCAN] = {"MPI_Exscan", "MPI_Iexscan", ONE, ONE},
-    [mpi_Native_REDUCE_SCATTER_BLOCK] = {"MPI_Reduce_scatter_block", "MPI_Ireduce_scatter_block",
-                                         OTHER, OTHER},
-    [mpi_Native_REDUCE_SCATTER] = {"MPI_Reduce_scatter", "MPI_Ireduce_scatter", OTHER, OTHER},
-    [mpi_Native_NEIGHBOR_ALLGATHER] = {"MPI_Neighbor_allgather", "MPI_Ineighbor_allgather", ONE,
-                                       OTHER},
-    [mpi_Native_NEIGHBOR_ALLGATHERV] = {"MPI_Neighbor_allgatherv", "MPI_Ineighbor_allgatherv", ONE,
+    [mpi_Native_BARRIER] = {NAMES(Barrier, Ibarrier), OTHER, OTHER},
+    [mpi_Native_BCAST] = {NAMES(Bcast, Ibcast), ONE, ONE},
+    [mpi_Native_GATHER] = {NAMES(Gather, Igather), ONE, EACH},
+    [mpi_Native_GATHERV] = {NAMES(Gatherv, Igatherv), ONE, OTHER},
+    [mpi_Native_SCATTER] = {NAMES(Scatter, Iscatter), EACH, ONE},
+    [mpi_Native_SCATTERV] = {NAMES(Scatterv, Iscatterv), OTHER, ONE},
+    [mpi_Native_ALLGATHER] = {NAMES(Allgather, Iallgather), ONE, EACH},
+    [mpi_Native_ALLGATHERV] = {NAMES(Allgatherv, Iallgatherv), ONE, OTHER},
+    [mpi_Native_ALLTOALL] = {NAMES(Alltoall, Ialltoall), EACH, EACH},
+    [mpi_Native_ALLTOALLV] = {NAMES(Alltoallv, Ialltoallv), OTHER, OTHER},
+    [mpi_Native_ALLTOALLW] = {NAMES(Alltoallw, Ialltoallw), OTHER, OTHER},
+    [mpi_Native_REDUCE] = {NAMES(Reduce, Ireduce), ONE, ONE},
+    [mpi_Native_ALLREDUCE] = {NAMES(Allreduce, Iallreduce), ONE, ONE},
+    [mpi_Native_SCAN] = {NAMES(Scan, Iscan), ONE, ONE},
+    [mpi_Native_EXSCAN] = {NAMES(Exscan, Iexscan), ONE, ONE},
+    [mpi_Native_REDUCE_SCATTER_BLOCK] = {NAMES(Reduce_scatter_block, Ireduce_scatter_block), OTHER,
+                                         OTHER},
+    [mpi_Native_REDUCE_SCATTER] = {NAMES(Reduce_scatter, Ireduce_scatter), OTHER, OTHER},
+    [mpi_Native_NEIGHBOR_ALLGATHER] = {NAMES(Neighbor_allgather, Ineighbor_allgather), ONE, OTHER},
+    [mpi_Native_NEIGHBOR_ALLGATHERV] = {NAMES(Neighbor_allgatherv, Ineighbor_allgatherv), ONE,
                                         OTHER},
-    [mpi_Native_NEIGHBOR_ALLTOALL] = {"MPI_Neighbor_alltoall", "MPI_Ineighbor_alltoall", OTHER,
-                                      OTHER},
-    [mpi_Native_NEIGHBOR_ALLTOALLV] = {"MPI_Neighbor_alltoallv", "MPI_Ineighbor_alltoallv", OTHER,
+    [mpi_Native_NEIGHBOR_ALLTOALL] = {NAMES(Neighbor_alltoall, Ineighbor_alltoall), OTHER, OTHER},
+    [mpi_Native_NEIGHBOR_ALLTOALLV] = {NAMES(Neighbor_alltoallv, Ineighbor_alltoallv), OTHER,
                                        OTHER},
-    [mpi_Native_REDUCE_LOCAL] = {"MPI_Reduce_local", NULL, ONE, ONE},
+    [mpi_Native_NEIGHBOR_ALLTOALLW] = {NAMES(Neighbor_alltoallw, Ineighbor_alltoallw), OTHER,
+                                       OTHER},
+    [mpi_Native_REDUCE_LOCAL] = {{"MPI_Reduce_local"}, ONE, ONE},
 };
 
 static struct plait_blocks open_blocks(struct java_call *call, struct java_view *buffer,
@@ -62,10 +72,10 @@ static struct plait_blocks open_blocks(struct java_call *call, struct java_view 
 
 /* A broadcast has its buffer as `send` where `sends` says that this is the root. */
 static int run(int procedure, const struct plait_blocks *send, const struct plait_blocks *recv,
-               bool sends, struct plait_op *op, int root, struct plait_comm *comm, int *request)
+               bool sends, struct plait_op *op, int root, struct plait_comm *comm,
+               enum plait_form form, int *request)
 {
     const struct plait_view *in = &send->view, *out = &recv->view;
-    enum plait_form form = request ? PLAIT_FORM_NONBLOCKING : PLAIT_FORM_BLOCKING;
     switch (procedure) {
     case mpi_Native_BARRIER:
         return plait_coll_barrier(comm, form, request);
@@ -109,22 +119,27 @@ static int run(int procedure, const struct plait_blocks *send, const struct plai
         return plait_coll_neighbor_alltoall(in, out, comm, form, request);
     case mpi_Native_NEIGHBOR_ALLTOALLV:
         return plait_coll_neighbor_alltoallv(send, recv, comm, form, request);
+    case mpi_Native_NEIGHBOR_ALLTOALLW:
+        return plait_coll_neighbor_alltoallw(send, recv, comm, form, request);
     default:
         return plait_op_reduce_local(in, out, op);
     }
 }
 
-JAVA_NATIVE(jint, collective, jint procedure, jboolean blocking, jobject send_view,
-            jobject recv_view, jint op_handle, jobject reduction, jint root, jint handle)
+JAVA_NATIVE(jint, collective, jint procedure, jint form, jobject send_view, jobject recv_view,
+            jint op_handle, jobject reduction, jint root, jint handle)
 {
     struct java_call call;
     struct java_view send_buffer, recv_buffer;
-    struct plait_comm *comm = java_begin_on(&call, env, JAVA_PROGRESS, handle);
+    bool blocking = form == PLAIT_FORM_BLOCKING;
+    java_begin(&call, env, JAVA_PROGRESS);
+    struct plait_comm *comm =
+        procedure == mpi_Native_REDUCE_LOCAL ? NULL : java_use_comm(&call, handle);
     struct plait_blocks send =
         open_blocks(&call, &send_buffer, send_view, blocking, procedures[procedure].send);
     struct plait_blocks recv =
         open_blocks(&call, &recv_buffer, recv_view, blocking, procedures[procedure].recv);
-    if (procedure != mpi_Native_ALLTOALLW)
+    if (procedure != mpi_Native_ALLTOALLW && procedure != mpi_Native_NEIGHBOR_ALLTOALLW)
         send.types = recv.types = (struct plait_ints){0};
 
     struct plait_op *op = NULL;
@@ -134,9 +149,9 @@ JAVA_NATIVE(jint, collective, jint procedure, jboolean blocking, jobject send_vi
         op = java_find(&call, op_handle, PLAIT_KIND_OP, "op");
 
     int request = PLAIT_REQUEST_NULL;
-    JAVA_RUN(&call, blocking ? procedures[procedure].name : procedures[procedure].nonblocking_name,
+    JAVA_RUN(&call, procedures[procedure].names[form],
              run(procedure, &send, &recv, send_buffer.place.storage != mpi_Native_UNUSED, op, root,
-                 comm, blocking ? NULL : &request));
+                 comm, form, blocking ? NULL : &request));
     if (reduction && op)
         plait_op_free(&op);
     java_view_close(&call, &send_buffer, 0);

@@ -1,5 +1,4 @@
 /* Asking about communicators, and making them. */
-#include "comm/errhandler.h"
 #include "comm/info.h"
 #include "comm/topology.h"
 #include "construct/construct.h"
@@ -14,7 +13,6 @@ JAVA_NATIVE(jint, commQuery, jint procedure, jint handle)
     struct plait_comm *copy = NULL;
     struct plait_group *group = NULL;
     struct plait_info *info = NULL;
-    struct plait_errhandler *errhandler = NULL;
     struct plait_neighbors neighbors = {0};
     int result = PLAIT_COMM_NULL, other;
     switch (procedure) {
@@ -41,10 +39,6 @@ JAVA_NATIVE(jint, commQuery, jint procedure, jint handle)
     case mpi_Native_COMM_GET_INFO:
         JAVA_RUN(&call, "MPI_Comm_get_info", plait_comm_get_info(comm, &info));
         result = JAVA_HANDLE(info, PLAIT_INFO_NULL);
-        break;
-    case mpi_Native_COMM_GET_ERRHANDLER:
-        JAVA_RUN(&call, "MPI_Comm_get_errhandler", plait_comm_get_errhandler(comm, &errhandler));
-        result = JAVA_HANDLE(errhandler, PLAIT_ERRHANDLER_NULL);
         break;
     case mpi_Native_COMM_DUP:
         JAVA_RUN(&call, "MPI_Comm_dup", plait_comm_dup(comm, &copy));
@@ -162,23 +156,5 @@ JAVA_NATIVE(void, commSetInfo, jint handle, jint hints)
     struct plait_comm *comm = java_begin_on(&call, env, JAVA_RUNNING, handle);
     struct plait_info *info = java_hints(&call, hints);
     JAVA_RUN(&call, "MPI_Comm_set_info", plait_comm_set_info(comm, info));
-    java_end(&call, 0);
-}
-
-JAVA_NATIVE(void, commSetErrhandler, jint handle, jint handler)
-{
-    struct java_call call;
-    struct plait_comm *comm = java_begin_on(&call, env, JAVA_RUNNING, handle);
-    struct plait_errhandler *errhandler =
-        java_find(&call, handler, PLAIT_KIND_ERRHANDLER, "errhandler");
-    JAVA_RUN(&call, "MPI_Comm_set_errhandler", plait_comm_set_errhandler(comm, errhandler));
-    java_end(&call, 0);
-}
-
-JAVA_NATIVE(void, commCallErrhandler, jint handle, jint errorcode)
-{
-    struct java_call call;
-    struct plait_comm *comm = java_begin_on(&call, env, JAVA_RUNNING, handle);
-    JAVA_RUN(&call, "MPI_Comm_call_errhandler", plait_comm_call_errhandler(comm, errorcode));
     java_end(&call, 0);
 }

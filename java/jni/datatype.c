@@ -12,7 +12,7 @@ static struct plait_datatype *begin_on_type(struct java_call *call, JNIEnv *env,
     return java_find(call, handle, PLAIT_KIND_DATATYPE, argument);
 }
 
-JAVA_NATIVE(jint, typeRegular, jint procedure, jint count, jint first, jint second, jint handle)
+JAVA_NATIVE(jint, typeRegular, jint procedure, jlong count, jlong first, jlong second, jint handle)
 {
     struct java_call call;
     struct plait_datatype *old = begin_on_type(&call, env, handle, "oldtype"), *made = NULL;
@@ -38,15 +38,15 @@ JAVA_NATIVE(jint, typeRegular, jint procedure, jint count, jint first, jint seco
     return java_end(&call, JAVA_HANDLE(made, PLAIT_DATATYPE_NULL));
 }
 
-/* Only a struct has more than one of `handles`. */
+/* The first two arrays hold 64-bit numbers. Only a struct has more than one of `handles`. */
 JAVA_NATIVE(jint, typeIndexed, jint procedure, jintArray blocklengths, jintArray offsets,
             jintArray handles)
 {
     struct java_call call;
     java_begin(&call, env, JAVA_RUNNING);
-    int count = java_length(env, blocklengths);
-    struct plait_ints lengths = {plait_java_ints(&call, blocklengths), sizeof(int)};
-    struct plait_ints places = {plait_java_ints(&call, offsets), sizeof(int)};
+    int count = java_length(env, blocklengths) / 2;
+    struct plait_ints lengths = {plait_java_ints(&call, blocklengths), sizeof(int64_t)};
+    struct plait_ints places = {plait_java_ints(&call, offsets), sizeof(int64_t)};
     int *types = plait_java_ints(&call, handles);
     struct plait_datatype *old = NULL, *made = NULL;
     if (types && procedure != mpi_Native_TYPE_CREATE_STRUCT)
@@ -62,6 +62,34 @@ JAVA_NATIVE(jint, typeIndexed, jint procedure, jintArray blocklengths, jintArray
         JAVA_RUN(&call, "MPI_Type_create_struct",
                  plait_datatype_create_struct(count, lengths, places, plait_ints_of(types), &made,
                                               false));
+    return java_end(&call, JAVA_HANDLE(made, PLAIT_DATATYPE_NULL));
+}
+
+/* The columns of `shape` are the sizes, the subsizes and the starts. */
+JAVA_NATIVE(jint, typeSubarray, jintArray shape, jint order, jint handle)
+{
+    struct java_call call;
+    struct plait_datatype *old = begin_on_type(&call, env, handle, "oldtype"), *made = NULL;
+    int *sizes = plait_java_ints(&call, shape);
+    ptrdiff_t count = java_length(env, shape) / 3;
+    JAVA_RUN(&call, "MPI_Type_create_subarray",
+             plait_datatype_create_subarray(
+                 (int)count, plait_ints_of(sizes), plait_ints_of(sizes + count),
+                 plait_ints_of(sizes + 2 * count), order, old, &made, false));
+    return java_end(&call, JAVA_HANDLE(made, PLAIT_DATATYPE_NULL));
+}
+
+/* The columns of `shape` are the sizes, the distributions, their arguments and the grid. */
+JAVA_NATIVE(jint, typeDarray, jint size, jint rank, jintArray shape, jint order, jint handle)
+{
+    struct java_call call;
+    struct plait_datatype *old = begin_on_type(&call, env, handle, "oldtype"), *made = NULL;
+    int *sizes = plait_java_ints(&call, shape);
+    ptrdiff_t count = java_length(env, shape) / 4;
+    JAVA_RUN(&call, "MPI_Type_create_darray",
+             plait_datatype_create_darray(size, rank, (int)count, plait_ints_of(sizes),
+                                          sizes + count, sizes + 2 * count, sizes + 3 * count,
+                                          order, old, &made, false));
     return java_end(&call, JAVA_HANDLE(made, PLAIT_DATATYPE_NULL));
 }
 
@@ -116,7 +144,9 @@ JAVA_NATIVE(jint, pack, jboolean unpack, jobject items_view, jobject packed_view
     struct java_call call;
     struct java_view items, packed;
     int64_t position = start;
-    java_begin_on(&call, env, JAVA_RUNNING, comm);
+    java_begin(&call, env, JAVA_RUNNING);
+    if (comm != mpi_Native_NO_COMM)
+        java_use_comm(&call, comm);
     plait_java_view_read(&call, &items, items_view, (struct java_use){true, !unpack, 1});
     plait_java_view_read(&call, &packed, packed_view, (struct java_use){.blocking = true});
     packed.view.count = packed.place.length;
@@ -129,7 +159,7 @@ JAVA_NATIVE(jint, pack, jboolean unpack, jobject items_view, jobject packed_view
     return java_end(&call, (int)position);
 }
 
-JAVA_NATIVE(jint, packSize, jint count, jint handle, jint comm)
+JAVA_NATIVE(jint, packSize, jlong count, jint handle, jint comm)
 {
     struct java_call call;
     java_begin_on(&call, env, JAVA_RUNNING, comm);

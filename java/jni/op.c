@@ -61,23 +61,18 @@ static void apply(void *reduction, void *in, void *inout, int64_t count,
     (*env)->DeleteLocalRef(env, failure);
 }
 
-static void forget(void *reduction)
-{
-    JNIEnv *env = plait_java_env();
-    (*env)->DeleteGlobalRef(env, reduction);
-}
-
 struct plait_op *plait_java_op_create(struct java_call *call, jobject reduction)
 {
     if (call->error)
         return NULL;
     JNIEnv *env = call->env;
     struct plait_op *op = NULL;
-    struct plait_op_callback callback = {apply, (*env)->NewGlobalRef(env, reduction), forget};
+    struct plait_op_callback callback = {apply, (*env)->NewGlobalRef(env, reduction),
+                                         plait_java_forget};
     int commute = (*env)->GetBooleanField(env, reduction, plait_java.reduction_commute);
     call->error = callback.state ? plait_op_create(&callback, commute, &op)
                                  : plait_fail(PLAIT_ERR_NO_MEM, "no memory to keep track of op");
     if (call->error)
-        forget(callback.state);
+        plait_java_forget(callback.state);
     return op;
 }

@@ -7,10 +7,6 @@
 _Static_assert(sizeof(struct plait_status) == 8 * sizeof(jint), "mpi.Status has FIELDS ints");
 enum { STATUS_INTS = sizeof(struct plait_status) / sizeof(jint) };
 
-static const struct java_use sent = {.blocking = true, .read = true, .blocks = 1};
-static const struct java_use received = {.blocking = true, .blocks = 1};
-static const struct java_use kept = {.blocking = false};
-
 static const struct {
     const char *name;
     int (*blocking)(const struct plait_view *, int, int, struct plait_comm *);
@@ -32,7 +28,7 @@ static const struct {
     [mpi_Native_RECV_INIT] = {"MPI_Recv_init", NULL, plait_p2p_recv_init},
 };
 
-JAVA_NATIVE(jint, post, jobject holder, jint storage, jint offset, jint length, jint count,
+JAVA_NATIVE(jint, post, jobject holder, jint storage, jlong offset, jlong length, jlong count,
             jint type, jint rank, jint tag, jint handle, jint procedure)
 {
     struct java_call call;
@@ -41,7 +37,7 @@ JAVA_NATIVE(jint, post, jobject holder, jint storage, jint offset, jint length, 
     bool blocking = posts[procedure].blocking != NULL;
     int request = PLAIT_REQUEST_NULL;
     java_view_open(&call, &buffer, (struct java_storage){holder, storage, offset, length}, count,
-                   type, blocking ? sent : kept);
+                   type, blocking ? JAVA_SENT : JAVA_KEPT);
     JAVA_RUN(&call, posts[procedure].name,
              blocking ? posts[procedure].blocking(&buffer.view, rank, tag, comm)
                       : posts[procedure].starting(&buffer.view, rank, tag, comm, &request));
@@ -55,7 +51,7 @@ static void give_status(JNIEnv *env, jintArray fields, const struct plait_status
         (*env)->SetIntArrayRegion(env, fields, 0, STATUS_INTS, (const jint *)status);
 }
 
-JAVA_NATIVE(jlong, recv, jobject holder, jint storage, jint offset, jint length, jint count,
+JAVA_NATIVE(jlong, recv, jobject holder, jint storage, jlong offset, jlong length, jlong count,
             jint type, jint source, jint tag, jint handle, jintArray fields)
 {
     struct java_call call;
@@ -63,7 +59,7 @@ JAVA_NATIVE(jlong, recv, jobject holder, jint storage, jint offset, jint length,
     struct plait_status status = {0};
     struct plait_comm *comm = java_begin_on(&call, env, JAVA_PROGRESS, handle);
     java_view_open(&call, &buffer, (struct java_storage){holder, storage, offset, length}, count,
-                   type, received);
+                   type, JAVA_RECEIVED);
     JAVA_RUN(&call, "MPI_Recv", plait_p2p_recv(&buffer.view, source, tag, comm, &status));
     java_view_close(&call, &buffer, plait_status_bytes(&status));
     give_status(env, fields, &status);
@@ -79,9 +75,9 @@ JAVA_NATIVE(void, sendRecv, jobject send_view, jint dest, jint sendtag, jobject 
     struct java_view send, recv;
     struct plait_status status = {0};
     struct plait_comm *comm = java_begin_on(&call, env, JAVA_PROGRESS, handle);
-    plait_java_view_read(&call, &recv, recv_view, send_view ? received : sent);
+    plait_java_view_read(&call, &recv, recv_view, send_view ? JAVA_RECEIVED : JAVA_SENT);
     if (send_view) {
-        plait_java_view_read(&call, &send, send_view, sent);
+        plait_java_view_read(&call, &send, send_view, JAVA_SENT);
         JAVA_RUN(&call, "MPI_Sendrecv",
                  plait_p2p_sendrecv(&send.view, dest, sendtag, &recv.view, source, recvtag, comm,
                                     &status));
@@ -94,6 +90,29 @@ JAVA_NATIVE(void, sendRecv, jobject send_view, jint dest, jint sendtag, jobject 
     java_view_close(&call, &recv, plait_status_bytes(&status));
     give_status(env, fields, &status);
     java_end(&call, 0);
+}
+
+JAVA_NATIVE(jint, iSendRecv, jobject send_view, jint dest, jint sendtag, jobject recv_view,
+            jint source, jint recvtag, jint handle)
+{
+    struct java_call call;
+    struct java_view send, recv;
+    int request = PLAIT_REQUEST_NULL;
+    struct plait_comm *comm = java_begin_on(&call, env, JAVA_PROGRESS, handle);
+    plait_java_view_read(&call, &recv, recv_view, JAVA_KEPT);
+    if (send_view) {
+        plait_java_view_read(&call, &send, send_view, JAVA_KEPT);
+        JAVA_RUN(&call, "MPI_Isendrecv",
+                 plait_p2p_isendrecv(&send.view, dest, sendtag, &recv.view, source, recvtag, comm,
+                                     &request));
+        java_view_close(&call, &send, 0);
+    } else {
+        JAVA_RUN(&call, "MPI_Isendrecv_replace",
+                 plait_p2p_isendrecv_replace(&recv.view, dest, sendtag, source, recvtag, comm,
+                                             &request));
+    }
+    java_view_close(&call, &recv, 0);
+    return java_end(&call, request);
 }
 
 /* What mpi.Message passes. */
@@ -133,7 +152,7 @@ JAVA_NATIVE(jint, matchedRecv, jboolean blocking, jobject view, jintArray fields
     java_begin(&call, env, JAVA_PROGRESS);
     struct probed *out = (struct probed *)plait_java_ints_out(&call, fields);
     int request = PLAIT_REQUEST_NULL;
-    plait_java_view_read(&call, &buffer, view, blocking ? received : kept);
+    plait_java_view_read(&call, &buffer, view, blocking ? JAVA_RECEIVED : JAVA_KEPT);
     if (blocking)
         JAVA_RUN(&call, "MPI_Mrecv", plait_p2p_mrecv(&buffer.view, &out->message, &out->status));
     else

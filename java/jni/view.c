@@ -17,14 +17,12 @@ void plait_java_view_attach(struct java_call *call, struct java_view *buffer, bo
 {
     if (buffer->place.storage == mpi_Native_IN_PLACE) {
         buffer->view.base = PLAIT_IN_PLACE;
-    } else if (!buffer->place.holder) {
+    } else if (buffer->place.storage >= mpi_Native_UNUSED) {
         buffer->view.memory = &no_memory;
         plait_memory_retain(&no_memory);
     } else if (!call->error) {
-        buffer->view.memory = plait_java_memory_create(call->env, &buffer->place, blocking);
-        if (!buffer->view.memory)
-            call->error = PLAIT_ERR_NO_MEM;
-        else if (runs_backwards(buffer->view.type))
+        buffer->view.memory = plait_java_memory_create(call, &buffer->place, blocking);
+        if (buffer->view.memory && runs_backwards(buffer->view.type))
             buffer->view.base = (char *)(uintptr_t)plait_java_memory_extend_back(
                 call->env, buffer->view.memory, buffer->place.holder);
     }
@@ -43,19 +41,27 @@ void plait_java_view_read(struct java_call *call, struct java_view *buffer, jobj
     JNIEnv *env = call->env;
     struct java_storage place = {
         .storage = (*env)->GetIntField(env, view, plait_java.view_storage),
-        .offset = (*env)->GetIntField(env, view, plait_java.view_offset),
-        .length = (*env)->GetIntField(env, view, plait_java.view_length),
+        .offset = (*env)->GetLongField(env, view, plait_java.view_offset),
+        .length = (*env)->GetLongField(env, view, plait_java.view_length),
     };
     /* Unlike the numbers, an object costs a transition into the JVM. */
     if (place.storage < mpi_Native_UNUSED)
         place.holder = (*env)->GetObjectField(env, view, plait_java.view_holder);
-    java_view_open(call, buffer, place, (*env)->GetIntField(env, view, plait_java.view_count),
+    java_view_open(call, buffer, place, (*env)->GetLongField(env, view, plait_java.view_count),
                    (*env)->GetIntField(env, view, plait_java.view_type), use);
 }
 
 JAVA_NATIVE(jobject, bufferArray, jobject buffer)
 {
     return (*env)->CallObjectMethod(env, buffer, plait_java.buffer_base);
+}
+
+/* The public way to a segment's array is closed if the segment is read-only. */
+JAVA_NATIVE(jobject, segmentArray, jobject segment)
+{
+    jmethodID base = (*env)->GetMethodID(env, (*env)->GetObjectClass(env, segment), "unsafeGetBase",
+                                         "()Ljava/lang/Object;");
+    return base ? (*env)->CallObjectMethod(env, segment, base) : NULL;
 }
 
 JAVA_NATIVE(jlong, bufferAddress, jobject buffer)

@@ -18,6 +18,10 @@ struct java_use {
     int blocks;
 };
 
+#define JAVA_SENT ((struct java_use){.blocking = true, .read = true, .blocks = 1})
+#define JAVA_RECEIVED ((struct java_use){.blocking = true, .blocks = 1})
+#define JAVA_KEPT ((struct java_use){.blocking = false})
+
 struct java_view {
     struct plait_view view;
     struct java_storage place;
@@ -35,7 +39,7 @@ void plait_java_view_read(struct java_call *call, struct java_view *buffer, jobj
 /* Where a blocking call's data are one run that is known to be in bounds, the engine gets a plain
  * address. Otherwise it gets memory with a size, and checks the view itself. */
 PLAIT_INLINE void java_view_open(struct java_call *call, struct java_view *buffer,
-                                 struct java_storage place, int count, int handle,
+                                 struct java_storage place, int64_t count, int handle,
                                  struct java_use use)
 {
     buffer->view = plait_view_make(NULL, count, handle);
@@ -46,11 +50,12 @@ PLAIT_INLINE void java_view_open(struct java_call *call, struct java_view *buffe
         plait_object_retain(&type->object); /* another thread may free it while this one waits */
 
     int64_t bytes;
-    if (plait_likely(use.blocking && use.blocks && place.holder && type && type->dense &&
-                     !__builtin_mul_overflow((int64_t)count * use.blocks, type->size, &bytes) &&
-                     bytes >= 0 && bytes <= java_storage_bytes(&place))) {
+    if (plait_likely(use.blocking && use.blocks && place.storage < mpi_Native_SCOPED && type &&
+                     type->dense && !__builtin_mul_overflow(count, use.blocks, &bytes) &&
+                     !__builtin_mul_overflow(bytes, type->size, &bytes) && bytes >= 0 &&
+                     bytes <= place.length)) {
         if (java_is_direct(&place)) {
-            buffer->view.base = java_direct_address(call->env, place.holder);
+            buffer->view.base = java_direct_address(call->env, &place);
             return;
         }
         if (bytes <= JAVA_STAGE_BYTES) {

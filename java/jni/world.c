@@ -3,18 +3,23 @@
 
 #include <stdlib.h>
 
-#include "comm/errhandler.h"
 #include "dynamic/environment.h"
-#include "java/jni/call.h"
+#include "dynamic/spawn.h"
+#include "java/jni/errhandler.h"
 #include "p2p/p2p.h"
 
 /* The room for buffered sends. The program's array cannot serve, since it moves. */
 static void *attached;
 
+static void release_attached(void)
+{
+    free(attached);
+    attached = NULL;
+}
+
 static int throw_on_errors(int comm)
 {
-    return plait_comm_set_errhandler(plait_comm_find(comm),
-                                     plait_object_find(PLAIT_ERRORS_RETURN, PLAIT_KIND_ERRHANDLER));
+    return plait_java_throw_on_errors(plait_object_find(comm, PLAIT_KIND_COMM));
 }
 
 JAVA_NATIVE(jint, init, jboolean with_level, jint required)
@@ -26,29 +31,27 @@ JAVA_NATIVE(jint, init, jboolean with_level, jint required)
     JAVA_RUN(&call, name,
              with_level ? plait_world_init_thread(NULL, NULL, required, &provided)
                         : plait_world_init(NULL, NULL));
-    plait_lock_needed = true;
+    plait_java_started(&call);
     JAVA_RUN(&call, name, throw_on_errors(PLAIT_COMM_WORLD));
     JAVA_RUN(&call, name, throw_on_errors(PLAIT_COMM_SELF));
+    if (!call.error && plait_spawn_parents())
+        call.error = plait_java_throw_on_errors(&plait_spawn_parents()->object);
     return java_end(&call, provided);
 }
 
-static int finalize(void)
+static int finalize(void *unused)
 {
-    if (plait_java.calls > 1)
-        return plait_fail(PLAIT_ERR_OTHER, "another thread is still in an MPI call");
-    plait_java.finalizing = true;
-    int error = plait_world_finalize();
-    plait_java.finalizing = false;
-    if (!error)
-        free(attached);
-    return error;
+    (void)unused;
+    return plait_world_finalize();
 }
 
 JAVA_NATIVE(void, finish)
 {
     struct java_call call;
     java_begin(&call, env, JAVA_PROGRESS);
-    JAVA_RUN(&call, "MPI_Finalize", finalize());
+    JAVA_RUN(&call, "MPI_Finalize", plait_java_finalize(finalize, NULL));
+    if (!call.error)
+        release_attached();
     java_end(&call, 0);
 }
 
@@ -127,9 +130,7 @@ JAVA_NATIVE(void, detach)
     int64_t size;
     java_begin(&call, env, JAVA_PROGRESS);
     if (!JAVA_RUN(&call, "MPI_Buffer_detach", plait_p2p_buffer_detach((void *)&room, &size)) &&
-        room == attached) {
-        free(attached);
-        attached = NULL;
-    }
+        room == attached)
+        release_attached();
     java_end(&call, 0);
 }

@@ -22,4 +22,5 @@ libplait_so_0_SOURCES += \
 	%D%/service.h \
 	%D%/settle.c %D%/settle.h \
 	%D%/start.h \
-	%D%/transfer.h
+	%D%/transfer.h \
+	%D%/watch.c %D%/watch.h

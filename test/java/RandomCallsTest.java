@@ -1,6 +1,8 @@
 // Seeded calls of the whole API with random arguments. None may crash or write past its buffer.
 // test: ranks=0 timeout=90
 import java.lang.reflect.Array;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Executable;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
@@ -10,33 +12,43 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
-import mpi.CartComm;
+import mpi.Cartcomm;
 import mpi.Datatype;
-import mpi.Freeable;
+import mpi.Errhandler;
+import mpi.File;
 import mpi.GraphComm;
+import mpi.Graphcomm;
 import mpi.Group;
 import mpi.Info;
+import mpi.Intercomm;
 import mpi.MPI;
 import mpi.MPIException;
 import mpi.Message;
 import mpi.Op;
 import mpi.Prequest;
+import mpi.Request;
 import mpi.Status;
 import mpi.UserFunction;
+import mpi.Win;
 
 final class RandomCallsTest {
     private static final int CALLS = 100_000, MOST_MADE = 60;
-    /** These could wait for ever in a job of one, or end it. */
-    private static final String LEFT_OUT = "[rs]?[sS]end|sendRecv.*|recv|m?[pP]robe|wait.*|abort"
-            + "|neighbor.*|createIntercomm|setErrhandler";
+    /** These end the job, open a socket, complete in the background, or wait whatever they get. */
+    private static final String LEFT_OUT = "[aA]bort|[iI]nit(Thread)?|Finalize|openPort|toFuture"
+            + "|disconnect|detachBuffer|Buffer_detach|new.*Buffer|slice";
+    /** These wait for a peer. They get no rank that exists, and no request that is in flight. */
+    private static final String WAITING = "(?i)[rs]?send(Block)?|sendRecv.*|recv(Block)?|m?probe"
+            + "|wait.*|neighbor.*|create_?intercomm|spawn.*|createFromGroups";
     private static final int[] ODD_NUMBERS = {-1, -2, -3, -4, 3, 4, 8, 17, 300, MPI.UNDEFINED,
         MPI.TAG_UB, 1 << 20, Integer.MAX_VALUE, Integer.MIN_VALUE};
 
     private static final Random RANDOM = new Random(Long.getLong("seed", 1));
     private static final List<Object> KEPT = new ArrayList<>(), MADE = new ArrayList<>();
     private static final List<Holder> HOLDERS = new ArrayList<>();
+    /** Whether the current call could wait, and whether it would really take the room asked for. */
+    private static boolean waiting, modest;
 
-    public static void main(String[] args) throws IllegalAccessException {
+    public static void main(String[] args) throws ReflectiveOperationException {
         Check.exitOnFailure();
         MPI.Init(args);
         for (Holder.Kind kind : Holder.Kind.values()) {
@@ -53,19 +65,29 @@ final class RandomCallsTest {
                         System.arraycopy(in, 0, inOut, 0, Array.getLength(in));
                     }
                 }, false)));
-        List<Method> methods = Stream.of(CartComm.class, GraphComm.class, Datatype.class,
-                Group.class, Info.class, Prequest.class, Message.class, Status.class)
-                .flatMap(type -> Arrays.stream(type.getMethods()))
+        KEPT.addAll(List.of(MPI.OBJECT, MPI.LB, MPI.UB, MPI.SHORT2, MPI.REPLACE, MPI.NO_OP,
+                MPI.ERRORS_RETURN, new Errhandler(failure -> {}), "native", "external32",
+                "mpi://SELF", new String[] {"a", null}, new Object[3], new int[3][2],
+                new double[][] {{1}, null}, MPI.newByteBuffer(40), Op.ofInts(Math::max, true)));
+        List<Executable> methods = Stream.of(Cartcomm.class, Graphcomm.class, Intercomm.class,
+                Datatype.class, Group.class, Info.class, Message.class, Status.class, Op.class,
+                Prequest.class, Win.class, File.class, MPI.class)
+                .flatMap(type -> Stream.<Executable>concat(Arrays.stream(type.getMethods()),
+                        Arrays.stream(type.getConstructors())))
                 .filter(m -> m.getDeclaringClass() != Object.class && m.trySetAccessible()
                         && !m.getName().matches(LEFT_OUT))
-                .distinct().sorted(Comparator.comparing(Method::toString)).toList();
+                .distinct().sorted(Comparator.comparing(Executable::toString)).toList();
 
         int accepted = 0;
         for (int i = 0; i < CALLS; i++) {
             if (i % 100 == 0) {
                 keep(new Info());
-                keep(MPI.COMM_SELF.createCart(Check.ints(1), new boolean[] {true}, false));
-                keep(MPI.COMM_SELF.createGraph(Check.ints(2), Check.ints(0, 0), false));
+                keep(MPI.COMM_SELF.Create_cart(Check.ints(1), new boolean[] {true}, false));
+                keep(MPI.COMM_SELF.Create_graph(Check.ints(2), Check.ints(0, 0), false));
+                keep(new File(MPI.COMM_SELF, "data", MPI.MODE_CREATE | MPI.MODE_RDWR));
+                Win win = Win.allocate(64, 4, null, MPI.COMM_SELF);
+                win.lockAll(0);
+                keep(win);
             }
             accepted += call(any(methods)) ? 1 : 0;
         }
@@ -74,14 +96,20 @@ final class RandomCallsTest {
         // Sends that nobody receives are left over, so MPI cannot be finalized.
     }
 
-    private static boolean call(Method method) throws IllegalAccessException {
+    private static boolean call(Executable method) throws ReflectiveOperationException {
+        String name = method.getName();
+        waiting = name.matches(WAITING);
+        modest = name.matches(".*[aA]llocate.*|mpi.Win|.*ttach.*");
         Object target = pick(method.getDeclaringClass());
-        if (target == null && !Modifier.isStatic(method.getModifiers())) {
+        if (target == null && method instanceof Method && !Modifier.isStatic(method.getModifiers())
+                || target instanceof Win && name.matches("start|waitFor")) {
             return false;
         }
+        Object[] arguments =
+                Arrays.stream(method.getParameterTypes()).map(RandomCallsTest::make).toArray();
         try {
-            keep(method.invoke(target, Arrays.stream(method.getParameterTypes())
-                    .map(RandomCallsTest::make).toArray()));
+            keep(method instanceof Method plain ? plain.invoke(target, arguments)
+                    : ((Constructor<?>) method).newInstance(arguments));
             return true;
         } catch (InvocationTargetException thrown) {
             if (!(thrown.getCause() instanceof MPIException refusal)
@@ -96,12 +124,39 @@ final class RandomCallsTest {
         if (result instanceof Datatype type && RANDOM.nextInt(4) > 0) {
             type.commit();
         }
-        if (result instanceof Freeable || result instanceof Status) {
+        if (result instanceof AutoCloseable || result instanceof Status) {
             MADE.add(result);
         }
         if (MADE.size() > MOST_MADE) {
-            MADE.remove(RANDOM.nextInt(MADE.size()));
+            drop(MADE.remove(RANDOM.nextInt(MADE.size())));
         }
+    }
+
+    /** Windows and files hold descriptors, of which there are too few to leave them all open. */
+    private static void drop(Object old) {
+        if (old instanceof Win win) {
+            succeeds(win::unlockAll);
+            succeeds(win::close);
+        } else if (old instanceof File file) {
+            succeeds(file::close);
+        }
+    }
+
+    private static boolean succeeds(Runnable call) {
+        try {
+            call.run();
+            return true;
+        } catch (MPIException refusal) {
+            return false;
+        }
+    }
+
+    private static boolean mayWait(Object argument) {
+        boolean[] inFlight = {false};
+        if (argument instanceof Request request) {
+            succeeds(() -> inFlight[0] = request.getStatus() == null);
+        }
+        return inFlight[0] || argument instanceof GraphComm;
     }
 
     private static <T> T any(List<T> choices) {
@@ -109,14 +164,24 @@ final class RandomCallsTest {
     }
 
     private static Object pick(Class<?> type) {
-        return any(Stream.concat(KEPT.stream(), MADE.stream()).filter(type::isInstance).toList());
+        return any(Stream.concat(KEPT.stream(), MADE.stream()).filter(type::isInstance)
+                .filter(each -> !waiting || !mayWait(each)).toList());
+    }
+
+    private static int number() {
+        int choice = RANDOM.nextInt(10);
+        int number = choice < 8 ? choice / 4 + choice / 7
+                : ODD_NUMBERS[RANDOM.nextInt(ODD_NUMBERS.length)];
+        return modest ? Math.min(number, 1 << 20) : number;
     }
 
     private static Object make(Class<?> type) {
         if (type == int.class) {
-            int choice = RANDOM.nextInt(10);
-            return choice < 8 ? choice / 4 + choice / 7
-                    : ODD_NUMBERS[RANDOM.nextInt(ODD_NUMBERS.length)];
+            int number = number();
+            return waiting && (number == 0 || number == MPI.ANY_SOURCE) ? MPI.PROC_NULL : number;
+        }
+        if (type == long.class) {
+            return (long) number() << (!modest && RANDOM.nextInt(30) == 0 ? 32 : 0);
         }
         if (type == boolean.class) {
             return RANDOM.nextBoolean();
@@ -127,6 +192,9 @@ final class RandomCallsTest {
         if (type == byte[].class) {
             return new byte[RANDOM.nextInt(40)];
         }
+        if (type == Object[].class) {
+            return pick(type);
+        }
         if (type.isArray()) {
             Object array = Array.newInstance(type.getComponentType(), RANDOM.nextInt(4));
             for (int i = 0; i < Array.getLength(array); i++) {
@@ -134,6 +202,6 @@ final class RandomCallsTest {
             }
             return array;
         }
-        return type == Object.class && RANDOM.nextInt(20) > 0 ? any(HOLDERS).buf : pick(type);
+        return type == Object.class && RANDOM.nextInt(5) > 0 ? any(HOLDERS).buf : pick(type);
     }
 }

@@ -1,6 +1,7 @@
 package mpi;
 
 import java.lang.reflect.Array;
+import java.nio.ByteBuffer;
 
 /** Checks of what only Java knows: the engine takes the length of an array on trust. */
 final class Arguments {
@@ -34,5 +35,41 @@ final class Arguments {
             numbers[i] = flags[i] ? 1 : 0;
         }
         return numbers;
+    }
+
+    /** Refuses {@code count} things from {@code first} that are not all among {@code length}. */
+    static void range(long first, long count, long length, String things) {
+        if (first < 0 || count < 0 || count > length - first) {
+            throw MPIException.of(MPI.ERR_BUFFER, "the call names %d %s from index %d, but there "
+                    + "are %d", count, things, first, length);
+        }
+    }
+
+    /** Arrays that describe the same dimensions, one after another. */
+    static int[] columns(String[] names, int[]... arrays) {
+        int count = length(arrays[0], names[0]);
+        int[] all = new int[Math.multiplyExact(count, arrays.length)];
+        for (int i = 0; i < arrays.length; i++) {
+            atLeast(present(arrays[i], names[i]), names[i], count, "dimension");
+            System.arraycopy(arrays[i], 0, all, i * count, count);
+        }
+        return all;
+    }
+
+    static long[] widen(int[] numbers, String name) {
+        long[] wide = new long[length(numbers, name)];
+        for (int i = 0; i < wide.length; i++) {
+            wide[i] = numbers[i];
+        }
+        return wide;
+    }
+
+    /** The first {@code count} numbers as they lie in memory: only arrays of ints cross to C. */
+    static int[] halves(long[] numbers, int count) {
+        ByteBuffer bytes = MPI.slice(new byte[Math.multiplyExact(count, Long.BYTES)], 0);
+        bytes.asLongBuffer().put(numbers, 0, count);
+        int[] halves = new int[2 * count];
+        bytes.asIntBuffer().get(halves);
+        return halves;
     }
 }

@@ -6,7 +6,7 @@ import java.io.IOException;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
 
-/** Attributes of communicators and datatypes. A value is kept serialised, so it is a snapshot. */
+/** Attributes of communicators, datatypes and windows. A value is a serialised snapshot. */
 final class Attributes {
     private Attributes() {}
 
@@ -22,8 +22,10 @@ final class Attributes {
 
     static Object get(int kind, int handle, int keyval) {
         Object stored = Native.attributeGet(kind, handle, keyval);
-        if (stored instanceof int[] predefined) {
-            return keyval == MPI.WTIME_IS_GLOBAL ? (Object) (predefined[0] != 0) : predefined[0];
+        if (stored instanceof long[] predefined) {
+            long value = predefined[0];
+            return keyval == MPI.WTIME_IS_GLOBAL ? (Object) (value != 0)
+                    : keyval == MPI.WIN_BASE || value != (int) value ? (Object) value : (int) value;
         }
         if (stored == null) {
             return null;

@@ -1,7 +1,7 @@
 package mpi;
 
 /** A communicator whose ranks form a grid, in row-major order. */
-public final class CartComm extends Intracomm {
+public class CartComm extends Intracomm {
     CartComm(int handle) {
         super(handle);
     }
@@ -45,8 +45,8 @@ public final class CartComm extends Intracomm {
 
     /** Splits the grid into those that have only the dimensions marked true. Collective. */
     public CartComm sub(boolean[] remainDims) {
-        return new CartComm(
-                Native.cartSub(handle, Arguments.flags(remainDims, "remainDims", dimensions())));
+        return new CartComm(Carrier.spare(() ->
+                Native.cartSub(handle, Arguments.flags(remainDims, "remainDims", dimensions()))));
     }
 
     /** The rank that this process would have in such a grid, or {@code MPI.UNDEFINED}. */

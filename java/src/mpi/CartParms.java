@@ -2,14 +2,20 @@ package mpi;
 
 /** The shape of a grid, and one rank's place in it. */
 public final class CartParms {
-    private final int[] dims;
-    private final int[] periods;
-    private final int[] coords;
+    /** mpiJava's {@link #getDim}. */
+    public final int[] dims;
+    /** mpiJava's {@link #getPeriod}. */
+    public final boolean[] periods;
+    /** mpiJava's {@link #getCoord}. */
+    public final int[] coords;
 
     CartParms(int[] dims, int[] periods, int[] coords) {
         this.dims = dims;
-        this.periods = periods;
         this.coords = coords;
+        this.periods = new boolean[periods.length];
+        for (int i = 0; i < periods.length; i++) {
+            this.periods[i] = periods[i] != 0;
+        }
     }
 
     /** The number of dimensions. */
@@ -24,7 +30,7 @@ public final class CartParms {
 
     /** Whether dimension {@code i} wraps round. */
     public boolean getPeriod(int i) {
-        return periods[i] != 0;
+        return periods[i];
     }
 
     /** The calling rank's coordinate in dimension {@code i}. */

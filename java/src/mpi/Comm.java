@@ -4,7 +4,7 @@ package mpi;
  * A group of processes, and a space for their messages that no other communicator shares. The
  * package's description says what a buffer may be. All ranks must start collectives in one order.
  */
-public class Comm extends Reducing implements Freeable, Cloneable {
+public class Comm extends Shorthand implements Freeable, Cloneable {
     /** For {@link Intracomm#splitType}: the processes that can share memory. */
     public static final int TYPE_SHARED = MPI.COMM_TYPE_SHARED;
 
@@ -55,7 +55,7 @@ public class Comm extends Reducing implements Freeable, Cloneable {
 
     /** Makes a communicator with the same processes, topology and attributes. Collective. */
     public Comm dup() {
-        return wrap(Native.commQuery(Native.COMM_DUP, handle));
+        return wrap(Carrier.spare(() -> Native.commQuery(Native.COMM_DUP, handle)));
     }
 
     /** Starts {@link #dup}. Complete the result's {@link #getRequest} before any other use. */
@@ -68,7 +68,7 @@ public class Comm extends Reducing implements Freeable, Cloneable {
 
     /** Like {@link #dup}, with these hints. */
     public Comm dupWithInfo(Info info) {
-        return wrap(Native.commDupWithInfo(handle, Info.handle(info)));
+        return wrap(Carrier.spare(() -> Native.commDupWithInfo(handle, Info.handle(info))));
     }
 
     /** The request of the {@link #iDup} that made this communicator, or null. */
@@ -86,13 +86,26 @@ public class Comm extends Reducing implements Freeable, Cloneable {
      */
     public final Intercomm createIntercomm(Comm localComm, int localLeader, int remoteLeader,
             int tag) {
-        return new Intercomm(
-                Native.intercommCreate(handle(localComm), localLeader, handle, remoteLeader, tag));
+        return new Intercomm(Carrier.spare(() ->
+                Native.intercommCreate(handle(localComm), localLeader, handle, remoteLeader, tag)));
     }
 
     @Override
     public void free() {
         handle = Native.commQuery(Native.COMM_FREE, handle);
+    }
+
+    /**
+     * Waits for all transfers on this communicator and frees it. Jobs that no communicator joins
+     * any more are independent again. Collective.
+     */
+    public final void disconnect() {
+        int[] after = {handle};
+        try {
+            Carrier.await(() -> Native.commDisconnect(handle, after));
+        } finally {
+            handle = after[0];
+        }
     }
 
     /** Whether this has been freed, or came from a constructor that left this rank out. */
@@ -150,18 +163,17 @@ public class Comm extends Reducing implements Freeable, Cloneable {
 
     /** Chooses what errors do here, and in communicators that are made from this one later. */
     public final void setErrhandler(Errhandler errhandler) {
-        Native.commSetErrhandler(handle,
-                errhandler == null ? Handles.ERRHANDLER_NULL : errhandler.handle);
+        Errhandler.set(Native.COMM, handle, errhandler);
     }
 
     /** What errors do here. */
     public final Errhandler getErrhandler() {
-        return Errhandler.of(Native.commQuery(Native.COMM_GET_ERRHANDLER, handle));
+        return Errhandler.get(Native.COMM, handle);
     }
 
     /** Hands a code to the error handler. Under {@link MPI#ERRORS_RETURN} that does nothing. */
     public void callErrhandler(int errorCode) {
-        Native.commCallErrhandler(handle, errorCode);
+        Native.errhandlerCall(Native.COMM, handle, errorCode);
     }
 
     /** Ends the whole job, with {@code errorcode} as the exit status of {@code mpirun}. */
@@ -169,6 +181,82 @@ public class Comm extends Reducing implements Freeable, Cloneable {
         System.out.flush();
         System.err.flush();
         Native.abort(errorcode);
+    }
+
+    /** mpiJava's {@link #getSize}. */
+    public final int Size() {
+        return getSize();
+    }
+
+    /** mpiJava's {@link #getRank}. */
+    public final int Rank() {
+        return getRank();
+    }
+
+    /** mpiJava's {@link #getGroup}. */
+    public final Group Group() {
+        return getGroup();
+    }
+
+    /** mpiJava's {@link #compare}. */
+    public static int Compare(Comm comm1, Comm comm2) {
+        return compare(comm1, comm2);
+    }
+
+    /** mpiJava's {@link #free}. */
+    public final void Free() {
+        free();
+    }
+
+    /** mpiJava's {@link #isNull}. */
+    public final boolean Is_null() {
+        return isNull();
+    }
+
+    /** mpiJava's {@link #isInter}. */
+    public final boolean Test_inter() {
+        return isInter();
+    }
+
+    /** mpiJava's {@link #getTopology}. */
+    public final int Topo_test() {
+        return getTopology();
+    }
+
+    /** mpiJava's {@link #createIntercomm}. */
+    public final Intercomm Create_intercomm(Comm localComm, int localLeader, int remoteLeader,
+            int tag) {
+        return createIntercomm(localComm, localLeader, remoteLeader, tag);
+    }
+
+    /** mpiJava's {@link #getAttr}. */
+    public final Object Attr_get(int keyval) {
+        return getAttr(keyval);
+    }
+
+    /** mpiJava's {@link #setAttr}. */
+    public final void Attr_put(int keyval, Object value) {
+        setAttr(keyval, value);
+    }
+
+    /** mpiJava's {@link #deleteAttr}. */
+    public final void Attr_delete(int keyval) {
+        deleteAttr(keyval);
+    }
+
+    /** mpiJava's {@link #setErrhandler}. */
+    public final void Errhandler_set(Errhandler errhandler) {
+        setErrhandler(errhandler);
+    }
+
+    /** mpiJava's {@link #getErrhandler}. */
+    public final Errhandler Errorhandler_get() {
+        return getErrhandler();
+    }
+
+    /** mpiJava's {@link #abort}. */
+    public final void Abort(int errorcode) {
+        abort(errorcode);
     }
 
     /** Gives a duplicate the class of its original. */

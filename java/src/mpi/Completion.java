@@ -11,6 +11,7 @@ final class Completion {
     private final int[] frame;
     /** How many requests completed, or {@code MPI.UNDEFINED} if none was active. */
     private final int completed;
+    private MPIException firstFailure;
 
     Completion(int procedure, Request[] given, boolean withStatuses) {
         Request[] requests = Arguments.present(given, "requests").clone();
@@ -28,17 +29,71 @@ final class Completion {
                 }
             }
             completed = Native.complete(procedure, size, withStatuses, frame);
-        } finally {
+        } catch (RuntimeException | Error failure) {
+            settle(requests, claimed);
             for (int i = 0; i < claimed; i++) {
-                if (requests[i] != null) {
-                    requests[i].settle(frame[i]);
+                if (frame[i] == Handles.REQUEST_NULL) {
+                    conclude(requests[i]);
+                }
+            }
+            throw failure;
+        }
+        settle(requests, claimed);
+        boolean indexed = procedure == Native.WAITANY || procedure == Native.TESTANY
+                || procedure == Native.WAITSOME || procedure == Native.TESTSOME;
+        if (indexed) {
+            for (int i = 0; i < completed && frame[size + i] >= 0; i++) {
+                conclude(requests[frame[size + i]]);
+            }
+        } else if (procedure >= Native.REQUEST_GET_STATUS && completed != 0) {
+            for (Request request : requests) {
+                conclude(request);
+            }
+        }
+        if (firstFailure != null) {
+            throw firstFailure;
+        }
+    }
+
+    /** Like the constructor, but a virtual thread waits without its carrier. */
+    static Completion of(int procedure, Request[] requests, boolean withStatuses) {
+        if (procedure < Native.WAIT || procedure >= Native.TEST || !Carrier.isBorrowed()) {
+            return new Completion(procedure, requests, withStatuses);
+        }
+        for (int next = 0;;) {
+            Completion test =
+                    new Completion(procedure - Native.WAIT + Native.TEST, requests, withStatuses);
+            if (test.isDone()) {
+                return test;
+            }
+            if (procedure != Native.WAITALL) {
+                Watcher.whenAny(requests).join();
+                continue;
+            }
+            for (; next < requests.length; next++) {
+                while (requests[next] != null && !Native.isOver(requests[next].handle())) {
+                    Watcher.whenAny(requests[next]).join();
                 }
             }
         }
-        for (Request request : requests) {
-            if (request != null) {
-                request.report();
+    }
+
+    private void settle(Request[] requests, int claimed) {
+        for (int i = 0; i < claimed; i++) {
+            if (requests[i] != null) {
+                requests[i].settle(frame[i]);
             }
+        }
+    }
+
+    /** One request's failure must not keep the data of the others from arriving. */
+    private void conclude(Request request) {
+        try {
+            if (request != null) {
+                request.conclude();
+            }
+        } catch (MPIException failure) {
+            firstFailure = firstFailure == null ? failure : firstFailure;
         }
     }
 

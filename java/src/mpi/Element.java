@@ -24,19 +24,30 @@ enum Element {
     private static final Element[] ALL = values();
 
     final int code;
-    final int size;
+    final int size, shift;
     final Class<?> arrayClass;
 
     Element(int code, int size, Class<?> arrayClass) {
         this.code = code;
         this.size = size;
+        shift = Integer.numberOfTrailingZeros(size);
         this.arrayClass = arrayClass;
     }
 
     /** Null unless the object is an array of a primitive type. */
     static Element ofArray(Object array) {
+        return array == null ? null : ofArrayClass(array.getClass());
+    }
+
+    /** The element of any kind of buffer, or null for anything else. */
+    static Element of(Object buf) {
+        return buf instanceof Buffer buffer ? ofBuffer(buffer)
+                : Segments.isSegment(buf) ? BYTE : ofArray(buf);
+    }
+
+    static Element ofArrayClass(Class<?> type) {
         for (Element element : ALL) {
-            if (element.arrayClass.isInstance(array)) {
+            if (element.arrayClass == type) {
                 return element;
             }
         }

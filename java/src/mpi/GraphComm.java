@@ -1,7 +1,7 @@
 package mpi;
 
 /** A communicator whose ranks form a graph, known to all ranks or distributed among them. */
-public final class GraphComm extends Intracomm {
+public class GraphComm extends Intracomm {
     GraphComm(int handle) {
         super(handle);
     }

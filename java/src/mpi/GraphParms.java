@@ -2,8 +2,10 @@ package mpi;
 
 /** A graph in the form that {@link Intracomm#createGraph} takes. */
 public final class GraphParms {
-    private final int[] index;
-    private final int[] edges;
+    /** mpiJava's {@link #getIndex}. */
+    public final int[] index;
+    /** mpiJava's {@link #getEdge}. */
+    public final int[] edges;
 
     GraphParms(int[] index, int[] edges) {
         this.index = index;

@@ -81,6 +81,66 @@ public final class Group implements Freeable {
         return select(Native.GROUP_RANGE_EXCL, flatten(ranges));
     }
 
+    /** mpiJava's {@link #getSize}. */
+    public int Size() {
+        return getSize();
+    }
+
+    /** mpiJava's {@link #getRank}. */
+    public int Rank() {
+        return getRank();
+    }
+
+    /** mpiJava's {@link #free}. */
+    public void Free() {
+        free();
+    }
+
+    /** mpiJava's {@link #translateRanks}. */
+    public static int[] Translate_ranks(Group group1, int[] ranks1, Group group2) {
+        return translateRanks(group1, ranks1, group2);
+    }
+
+    /** mpiJava's {@link #compare}. */
+    public static int Compare(Group group1, Group group2) {
+        return compare(group1, group2);
+    }
+
+    /** mpiJava's {@link #union}. */
+    public static Group Union(Group group1, Group group2) {
+        return union(group1, group2);
+    }
+
+    /** mpiJava's {@link #intersection}. */
+    public static Group Intersection(Group group1, Group group2) {
+        return intersection(group1, group2);
+    }
+
+    /** mpiJava's {@link #difference}. */
+    public static Group Difference(Group group1, Group group2) {
+        return difference(group1, group2);
+    }
+
+    /** mpiJava's {@link #incl}. */
+    public Group Incl(int[] ranks) {
+        return incl(ranks);
+    }
+
+    /** mpiJava's {@link #excl}. */
+    public Group Excl(int[] ranks) {
+        return excl(ranks);
+    }
+
+    /** mpiJava's {@link #rangeIncl}. */
+    public Group Range_incl(int[][] ranges) {
+        return rangeIncl(ranges);
+    }
+
+    /** mpiJava's {@link #rangeExcl}. */
+    public Group Range_excl(int[][] ranges) {
+        return rangeExcl(ranges);
+    }
+
     static int handle(Group group) {
         return group == null ? Handles.GROUP_NULL : group.handle;
     }

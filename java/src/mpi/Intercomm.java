@@ -2,8 +2,19 @@ package mpi;
 
 /** A communicator between two groups. A rank that is passed to it names one of the remote group. */
 public final class Intercomm extends Comm {
+    private static Intercomm parent;
+
     Intercomm(int handle) {
         super(handle);
+    }
+
+    /** The job that spawned this one. If there is none any more, {@link #isNull} is true. */
+    public static synchronized Intercomm getParent() {
+        int found = Native.commParent();
+        if (parent == null || parent.handle != found) {
+            parent = new Intercomm(found);
+        }
+        return parent;
     }
 
     /** The number of processes in the other group. */
@@ -18,7 +29,23 @@ public final class Intercomm extends Comm {
 
     /** Joins the two groups; one that alone passes true gets the higher ranks. Collective. */
     public Intracomm merge(boolean high) {
-        return new Intracomm(Native.intercommMerge(handle, high));
+        return new Intracomm(Carrier.spare(() ->
+                Native.intercommMerge(handle, high)));
+    }
+
+    /** mpiJava's {@link #getRemoteSize}. */
+    public int Remote_size() {
+        return getRemoteSize();
+    }
+
+    /** mpiJava's {@link #getRemoteGroup}. */
+    public Group Remote_group() {
+        return getRemoteGroup();
+    }
+
+    /** mpiJava's {@link #merge}. */
+    public Intracomm Merge(boolean high) {
+        return merge(high);
     }
 
     @Override

@@ -4,7 +4,7 @@ package mpi;
  * A communicator within one group. The methods that make communicators are collective, and a rank
  * that is left out gets one for which {@link #isNull} is true.
  */
-public class Intracomm extends Comm {
+public class Intracomm extends Joining {
     Intracomm(int handle) {
         super(handle);
     }
@@ -15,22 +15,26 @@ public class Intracomm extends Comm {
      * @param colour not negative, or {@code MPI.UNDEFINED} to be left out
      */
     public Intracomm split(int colour, int key) {
-        return new Intracomm(Native.commSplit(handle, colour, key));
+        return new Intracomm(Carrier.spare(() ->
+                Native.commSplit(handle, colour, key)));
     }
 
     /** Splits by a shared resource: {@link Comm#TYPE_SHARED} makes a communicator for each host. */
     public Intracomm splitType(int splitType, int key, Info info) {
-        return new Intracomm(Native.commSplitType(handle, splitType, key, Info.handle(info)));
+        return new Intracomm(Carrier.spare(() ->
+                Native.commSplitType(handle, splitType, key, Info.handle(info))));
     }
 
     /** Makes a communicator of a subgroup. All ranks of this communicator call it. */
     public Intracomm create(Group group) {
-        return new Intracomm(Native.commCreate(handle, Group.handle(group)));
+        return new Intracomm(Carrier.spare(() ->
+                Native.commCreate(handle, Group.handle(group))));
     }
 
     /** Like {@link #create}, but only the members call it; the tag keeps concurrent calls apart. */
     public Intracomm createGroup(Group group, int tag) {
-        return new Intracomm(Native.commCreateGroup(handle, Group.handle(group), tag));
+        return new Intracomm(Carrier.spare(() ->
+                Native.commCreateGroup(handle, Group.handle(group), tag)));
     }
 
     /**
@@ -41,7 +45,8 @@ public class Intracomm extends Comm {
      */
     public CartComm createCart(int[] dims, boolean[] periods, boolean reorder) {
         int[] flags = Arguments.flags(periods, "periods", Arguments.length(dims, "dims"));
-        return new CartComm(Native.cartCreate(handle, dims, flags, reorder));
+        return new CartComm(Carrier.spare(() ->
+                Native.cartCreate(handle, dims, flags, reorder)));
     }
 
     /**
@@ -51,8 +56,8 @@ public class Intracomm extends Comm {
      * @param edges the neighbours of node 0, then those of node 1, and so on
      */
     public GraphComm createGraph(int[] index, int[] edges, boolean reorder) {
-        return new GraphComm(
-                Native.graphCreate(handle, GraphComm.checked(index, edges), edges, reorder));
+        return new GraphComm(Carrier.spare(() ->
+                Native.graphCreate(handle, GraphComm.checked(index, edges), edges, reorder)));
     }
 
     /**
@@ -82,58 +87,101 @@ public class Intracomm extends Comm {
                 Arguments.length(sources, "sources"), "source");
         Arguments.atLeast(Arguments.present(destWeights, "destWeights"), "destWeights",
                 Arguments.length(destinations, "destinations"), "destination");
-        return new GraphComm(Native.distGraphCreateAdjacent(handle, sources, sourceWeights,
-                destinations, destWeights, Info.handle(info), reorder));
+        return new GraphComm(Carrier.spare(() ->
+                Native.distGraphCreateAdjacent(handle, sources, sourceWeights, destinations,
+                        destWeights, Info.handle(info), reorder)));
     }
 
     /** Makes a distributed graph without weights from each rank's own edges. */
     public GraphComm createDistGraphAdjacent(int[] sources, int[] destinations, Info info,
             boolean reorder) {
-        return new GraphComm(Native.distGraphCreateAdjacent(handle,
-                Arguments.present(sources, "sources"), null,
-                Arguments.present(destinations, "destinations"), null, Info.handle(info), reorder));
+        return new GraphComm(Carrier.spare(() ->
+                Native.distGraphCreateAdjacent(handle, Arguments.present(sources, "sources"), null,
+                        Arguments.present(destinations, "destinations"), null, Info.handle(info),
+                        reorder)));
     }
 
     /** Gives rank <i>i</i> the reduction of the items of ranks 0 to <i>i</i>. */
-    public void scan(Object sendbuf, Object recvbuf, int count, Datatype type, Op op) {
+    public void scan(Object sendbuf, Object recvbuf, long count, Datatype type, Op op) {
         reduce(Native.SCAN, BLOCKING, sendbuf, recvbuf, count, type, op);
     }
 
-    /** Starts {@link #scan(Object, Object, int, Datatype, Op)}. */
-    public Request iScan(Object sendbuf, Object recvbuf, int count, Datatype type, Op op) {
+    /** Starts {@link #scan(Object, Object, long, Datatype, Op)}. */
+    public Request iScan(Object sendbuf, Object recvbuf, long count, Datatype type, Op op) {
         return reduce(Native.SCAN, NONBLOCKING, sendbuf, recvbuf, count, type, op);
     }
 
     /** Scans in place: the result replaces the items. */
-    public void scan(Object buf, int count, Datatype type, Op op) {
+    public void scan(Object buf, long count, Datatype type, Op op) {
         reduce(Native.SCAN, BLOCKING, buf, buf, count, type, op);
     }
 
-    /** Starts {@link #scan(Object, int, Datatype, Op)}. */
-    public Request iScan(Object buf, int count, Datatype type, Op op) {
+    /** Starts {@link #scan(Object, long, Datatype, Op)}. */
+    public Request iScan(Object buf, long count, Datatype type, Op op) {
         return reduce(Native.SCAN, NONBLOCKING, buf, buf, count, type, op);
     }
 
     /**
      * Gives rank <i>i</i> the reduction of the items of the ranks below it. Rank 0 gets nothing.
      */
-    public void exScan(Object sendbuf, Object recvbuf, int count, Datatype type, Op op) {
+    public void exScan(Object sendbuf, Object recvbuf, long count, Datatype type, Op op) {
         reduce(Native.EXSCAN, BLOCKING, sendbuf, recvbuf, count, type, op);
     }
 
-    /** Starts {@link #exScan(Object, Object, int, Datatype, Op)}. */
-    public Request iExScan(Object sendbuf, Object recvbuf, int count, Datatype type, Op op) {
+    /** Starts {@link #exScan(Object, Object, long, Datatype, Op)}. */
+    public Request iExScan(Object sendbuf, Object recvbuf, long count, Datatype type, Op op) {
         return reduce(Native.EXSCAN, NONBLOCKING, sendbuf, recvbuf, count, type, op);
     }
 
     /** An {@code exScan} in place: the result replaces the items. */
-    public void exScan(Object buf, int count, Datatype type, Op op) {
+    public void exScan(Object buf, long count, Datatype type, Op op) {
         reduce(Native.EXSCAN, BLOCKING, buf, buf, count, type, op);
     }
 
-    /** Starts {@link #exScan(Object, int, Datatype, Op)}. */
-    public Request iExScan(Object buf, int count, Datatype type, Op op) {
+    /** Starts {@link #exScan(Object, long, Datatype, Op)}. */
+    public Request iExScan(Object buf, long count, Datatype type, Op op) {
         return reduce(Native.EXSCAN, NONBLOCKING, buf, buf, count, type, op);
+    }
+
+    /** Prepares a {@code scan} that can be started many times. */
+    public Prequest scanInit(Object sendbuf, Object recvbuf, long count, Datatype type, Op op) {
+        return (Prequest) reduce(Native.SCAN, PERSISTENT, sendbuf, recvbuf, count, type, op);
+    }
+
+    /** Prepares an {@code exScan} that can be started many times. */
+    public Prequest exScanInit(Object sendbuf, Object recvbuf, long count, Datatype type, Op op) {
+        return (Prequest) reduce(Native.EXSCAN, PERSISTENT, sendbuf, recvbuf, count, type, op);
+    }
+
+    /** mpiJava's {@link #split}; a rank that is left out gets null. */
+    public Intracomm Split(int colour, int key) {
+        return orNull(split(colour, key));
+    }
+
+    /** mpiJava's {@link #create}; a rank that is left out gets null. */
+    public Intracomm Create(Group group) {
+        return orNull(create(group));
+    }
+
+    /** mpiJava's {@link #createCart}; a rank that is left out gets null. */
+    public Cartcomm Create_cart(int[] dims, boolean[] periods, boolean reorder) {
+        return orNull(new Cartcomm(createCart(dims, periods, reorder).handle));
+    }
+
+    /** mpiJava's {@link #createGraph}; a rank that is left out gets null. */
+    public Graphcomm Create_graph(int[] index, int[] edges, boolean reorder) {
+        return orNull(new Graphcomm(createGraph(index, edges, reorder).handle));
+    }
+
+    /** mpiJava's {@code scan}. */
+    public void Scan(Object sendbuf, int sendoffset, Object recvbuf, int recvoffset, int count,
+            Datatype type, Op op) {
+        Object send = Slice.of(sendbuf, sendoffset), recv = Slice.of(recvbuf, recvoffset);
+        if (Datatype.holdsObjects(type)) {
+            objects().reduceEverywhere(send, count, type, op, getRank() + 1, recv, 0, count);
+        } else {
+            scan(send, recv, count, type, op);
+        }
     }
 
     @Override
@@ -161,6 +209,10 @@ public class Intracomm extends Comm {
         return new Intracomm(copy);
     }
 
+    private static <T extends Comm> T orNull(T comm) {
+        return comm.isNull() ? null : comm;
+    }
+
     private GraphComm distGraph(int[] sources, int[] degrees, int[] destinations, int[] weights,
             Info info, boolean reorder) {
         Arguments.atLeast(degrees, "degrees", Arguments.length(sources, "sources"), "source");
@@ -172,7 +224,8 @@ public class Intracomm extends Comm {
         }
         Arguments.atLeast(destinations, "destinations", edges, "edge");
         Arguments.atLeast(weights, "weights", weights == null ? 0 : edges, "edge");
-        return new GraphComm(Native.distGraphCreate(handle, sources, counted, destinations, weights,
-                Info.handle(info), reorder));
+        return new GraphComm(Carrier.spare(() ->
+                Native.distGraphCreate(handle, sources, counted, destinations, weights,
+                        Info.handle(info), reorder)));
     }
 }

@@ -1,5 +1,6 @@
 package mpi;
 
+import java.io.ObjectInputFilter;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.CharBuffer;
@@ -69,6 +70,52 @@ public final class MPI extends Constants {
 
     /** A {@code double} and an index, in bytes that {@link #doubleInt} lays out. */
     public static final Datatype DOUBLE_INT = new Datatype(Handles.DOUBLE_INT, null, Element.BYTE);
+
+    /** A {@code short} and an index: two elements of a {@code short[]}, as in mpiJava. */
+    public static final Datatype SHORT2 = new Datatype(Handles.DATATYPE_NULL, Element.SHORT);
+
+    /** A {@code long} and an index: two elements of a {@code long[]}, as in mpiJava. */
+    public static final Datatype LONG2 = new Datatype(Handles.DATATYPE_NULL, Element.LONG);
+
+    /** A {@code float} and an index: two elements of a {@code float[]}, as in mpiJava. */
+    public static final Datatype FLOAT2 = new Datatype(Handles.TWO_REAL, Element.FLOAT);
+
+    /** A {@code double} and an index: two elements of a {@code double[]}, as in mpiJava. */
+    public static final Datatype DOUBLE2 =
+            new Datatype(Handles.TWO_DOUBLE_PRECISION, Element.DOUBLE);
+
+    /**
+     * A serializable element of an array of objects, for sends, receives and mpiJava's collectives.
+     * See {@link #setObjectInputFilter}.
+     */
+    public static final Datatype OBJECT =
+            new Datatype(Handles.UINT32_T, null, Element.INT, true, 0);
+
+    /** Marks the lower bound in {@link Datatype#Struct}. */
+    public static final Datatype LB =
+            new Datatype(Handles.DATATYPE_NULL, null, Element.BYTE, false, Datatype.LOW_MARK);
+
+    /** Marks the upper bound in {@link Datatype#Struct}. */
+    public static final Datatype UB =
+            new Datatype(Handles.DATATYPE_NULL, null, Element.BYTE, false, Datatype.HIGH_MARK);
+
+    /** mpiJava's {@link #DATATYPE_NULL}. */
+    public static final Datatype NULL = DATATYPE_NULL;
+
+    /** Null, which mpiJava's constructors give to a rank that they leave out. */
+    public static final Comm COMM_NULL = null;
+
+    /** Null, as in MPJ Express. */
+    public static final Group GROUP_NULL = null;
+
+    /** The status of no message, as in MPJ Express. */
+    public static final Status EMPTY_STATUS = new Status();
+
+    /** What MPJ Express adds to the size of a message. Plait adds nothing. */
+    public static final int SEND_OVERHEAD = 0, RECV_OVERHEAD = 0;
+
+    /** The processors that this JVM may use, as in MPJ Express. */
+    public static final int NUM_OF_PROCESSORS = Runtime.getRuntime().availableProcessors();
 
     /** Reads and writes items of {@link #INT2}. */
     public static final Int2 int2 = new Int2();
@@ -159,6 +206,7 @@ public final class MPI extends Constants {
      */
     public static String[] Init(String[] args) {
         Native.init(false, THREAD_SINGLE);
+        Pairs.start();
         return args == null ? new String[0] : args.clone();
     }
 
@@ -169,12 +217,14 @@ public final class MPI extends Constants {
      * @return the level provided
      */
     public static int InitThread(String[] args, int required) {
-        return Native.init(true, required);
+        int provided = Native.init(true, required);
+        Pairs.start();
+        return provided;
     }
 
     /** Ends MPI. Every rank calls it before it exits, while no other thread is in an MPI call. */
     public static void Finalize() {
-        Native.finish();
+        Watcher.without(Native::finish);
     }
 
     /** Whether MPI has been started, even if it has ended since. */
@@ -233,14 +283,86 @@ public final class MPI extends Constants {
 
     /** Waits until the buffered messages have left, and returns the array that was attached. */
     public static byte[] detachBuffer() {
-        Native.detach();
+        Carrier.await(Native::detach);
         byte[] buffer = attached;
         attached = null;
         return buffer;
     }
 
+    /**
+     * Restricts the classes that {@link #OBJECT} may deserialize in this process; null lifts that.
+     * The JVM's own filter, {@code jdk.serialFilter}, applies as well. A receive that either
+     * rejects throws, and stores nothing.
+     */
+    public static void setObjectInputFilter(ObjectInputFilter filter) {
+        Serial.filter = filter;
+    }
+
+    /** MPJ Express's {@link #InitThread}; {@link #queryThread} gives the level provided. */
+    public static String[] initThread(int required, int provided, String[] args) {
+        InitThread(args, required);
+        return args == null ? new String[0] : args.clone();
+    }
+
+    /** mpiJava's {@link #isInitialized}. */
+    public static boolean Initialized() {
+        return isInitialized();
+    }
+
+    /** mpiJava's {@link #isThreadMain}. */
+    public static boolean isMainThread() {
+        return isThreadMain();
+    }
+
+    /** mpiJava's {@link #wtime}. */
+    public static double Wtime() {
+        return wtime();
+    }
+
+    /** mpiJava's {@link #wtick}. */
+    public static double Wtick() {
+        return wtick();
+    }
+
+    /** mpiJava's {@link #getProcessorName}. */
+    public static String Get_processor_name() {
+        return getProcessorName();
+    }
+
+    /** mpiJava's {@link #attachBuffer}. */
+    public static void Buffer_attach(byte[] buffer) {
+        attachBuffer(buffer);
+    }
+
+    /** mpiJava's {@link #detachBuffer}. */
+    public static byte[] Buffer_detach() {
+        return detachBuffer();
+    }
+
+    /** MPJ Express's {@link #attachBuffer}. Only the capacity is used. */
+    public static void Buffer_attach(ByteBuffer buffer) {
+        Native.attach(Arguments.present(buffer, "buffer").capacity());
+    }
+
+    /** Sets the error handler of {@link #COMM_WORLD}, as in MPJ Express. */
+    public static void Errorhandler_set(Errhandler errhandler) {
+        COMM_WORLD.setErrhandler(errhandler);
+    }
+
+    /** The error handler of {@link #COMM_WORLD}, as in MPJ Express. */
+    public static Errhandler Errorhandler_get() {
+        return COMM_WORLD.getErrhandler();
+    }
+
     /** A hook for profilers, for which the standard gives the library itself nothing to do. */
     public static void pControl(int level, Object obj) {}
+
+    /**
+     * Where a direct buffer or native segment starts: its displacement in a dynamic {@link Win}.
+     */
+    public static long getAddress(Object buf) {
+        return Exposed.addressOf(buf);
+    }
 
     /** A direct buffer of {@code capacity} zeros, in native byte order. */
     public static ByteBuffer newByteBuffer(int capacity) {

@@ -7,6 +7,11 @@ public final class MPIException extends RuntimeException {
     /** One of the {@code MPI.ERR_} constants. */
     private final int errorClass;
 
+    /** An error of class {@code MPI.ERR_OTHER}, without a message. */
+    public MPIException() {
+        this(MPI.ERR_OTHER, null, null);
+    }
+
     /** An error of class {@code MPI.ERR_OTHER}. */
     public MPIException(String message) {
         this(MPI.ERR_OTHER, message, null);

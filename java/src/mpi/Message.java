@@ -28,20 +28,28 @@ public final class Message {
     }
 
     /** Receives the message, after which {@link #isNull} is true. */
-    public Status mRecv(Object buf, int count, Datatype type) {
+    public Status mRecv(Object buf, long count, Datatype type) {
+        if (Datatype.holdsObjects(type) || Carrier.isBorrowed()) {
+            return imRecv(buf, count, type).waitStatus();
+        }
         int[] fields = new int[Status.FIELDS + 1];
-        receive(true, buf, count, type, fields);
+        receive(true, View.out(buf, count, type, "buf"), fields);
         return new Status(fields, 0, MPI.UNDEFINED);
     }
 
     /** Starts {@link #mRecv}. */
-    public Request imRecv(Object buf, int count, Datatype type) {
-        return new Request(receive(false, buf, count, type, new int[Status.FIELDS + 1]));
+    public Request imRecv(Object buf, long count, Datatype type) {
+        Inbox inbox = Inbox.of(buf, count, type, "buf");
+        return new Request(receive(false, Messaging.incoming(inbox, buf, count, type, "buf"),
+                new int[Status.FIELDS + 1]), inbox);
     }
 
     Status probe(int procedure, int source, int tag, int comm) {
         int[] fields = new int[Status.FIELDS + 1];
-        if (!Native.probe(procedure, source, tag, comm, fields)) {
+        boolean waits = procedure == Native.PROBE || procedure == Native.MPROBE;
+        if (waits && Carrier.isBorrowed()) {
+            Carrier.spare(() -> Native.probe(procedure, source, tag, comm, fields));
+        } else if (!Native.probe(procedure, source, tag, comm, fields)) {
             return null;
         }
         handle = fields[Status.FIELDS];
@@ -49,10 +57,10 @@ public final class Message {
     }
 
     /** The handle travels after the status, so that it comes back even with an exception. */
-    private int receive(boolean blocking, Object buf, int count, Datatype type, int[] fields) {
+    private int receive(boolean blocking, View view, int[] fields) {
         fields[Status.FIELDS] = handle;
         try {
-            return Native.matchedRecv(blocking, View.out(buf, count, type, "buf"), fields);
+            return Native.matchedRecv(blocking, view, fields);
         } finally {
             handle = fields[Status.FIELDS];
         }

@@ -1,6 +1,7 @@
 package mpi;
 
 import java.nio.Buffer;
+import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 
 /**
@@ -9,9 +10,21 @@ import java.nio.charset.StandardCharsets;
  * that arrays are long enough; all else is checked by the engine.
  */
 final class Native {
-    /** What a {@link View} is stored in. DIRECT is added to an element's code; ABSENT is null. */
+    /** What a {@link View} is stored in: the element of an array, to which the rest are added. */
     static final int BYTES = 0, BOOLEANS = 1, CHARS = 2, SHORTS = 3, INTS = 4, FLOATS = 5,
-            LONGS = 6, DOUBLES = 7, DIRECT = 8, UNUSED = 16, ABSENT = 17, IN_PLACE = 18;
+            LONGS = 6, DOUBLES = 7;
+    /** The holder is a direct buffer. */
+    static final int DIRECT = 8;
+    /** The offset is an address, which the holder only keeps valid. */
+    static final int FOREIGN = 16;
+    /** With FOREIGN: the holder is the scope of an arena that can be closed. */
+    static final int SCOPED = 32;
+    /** The holder is an array of arrays, to each of which the offset and length apply. */
+    static final int ROWS = 64;
+    /** The holder is an {@link Inbox}. */
+    static final int INBOX = 128;
+    /** Views without a holder; ABSENT is a null buffer. */
+    static final int UNUSED = 256, ABSENT = 257, IN_PLACE = 258;
 
     static {
         Library.load();
@@ -33,6 +46,7 @@ final class Native {
 
     // view.c
     static native Object bufferArray(Buffer buffer);
+    static native Object segmentArray(Object segment);
     static native long bufferAddress(Buffer buffer);
 
     // world.c
@@ -52,12 +66,14 @@ final class Native {
     static final int SEND = 0, BSEND = 1, SSEND = 2, RSEND = 3, ISEND = 4, IBSEND = 5, ISSEND = 6,
             IRSEND = 7, IRECV = 8, SEND_INIT = 9, BSEND_INIT = 10, SSEND_INIT = 11, RSEND_INIT = 12,
             RECV_INIT = 13;
-    static native int post(Object holder, int storage, int offset, int length, int count, int type,
-            int rank, int tag, int comm, int procedure);
-    static native long recv(Object holder, int storage, int offset, int length, int count, int type,
-            int source, int tag, int comm, int[] status);
+    static native int post(Object holder, int storage, long offset, long length, long count,
+            int type, int rank, int tag, int comm, int procedure);
+    static native long recv(Object holder, int storage, long offset, long length, long count,
+            int type, int source, int tag, int comm, int[] status);
     static native void sendRecv(View send, int dest, int sendtag, View recv, int source,
             int recvtag, int comm, int[] status);
+    static native int iSendRecv(View send, int dest, int sendtag, View recv, int source,
+            int recvtag, int comm);
 
     static final int PROBE = 0, IPROBE = 1, MPROBE = 2, IMPROBE = 3;
     static native boolean probe(int procedure, int source, int tag, int comm,
@@ -69,22 +85,30 @@ final class Native {
             TESTSOME = 12;
     static native int complete(int procedure, int count, boolean withStatuses, int[] frame);
 
+    // watch.c
+    static native void watch(int[] requests);
+    static native boolean isOver(int request);
+    static native void nudge();
+
     // coll.c; the reductions are adjacent, and the neighbourhood collectives come last.
     static final int BARRIER = 0, BCAST = 1, GATHER = 2, GATHERV = 3, SCATTER = 4, SCATTERV = 5,
             ALLGATHER = 6, ALLGATHERV = 7, ALLTOALL = 8, ALLTOALLV = 9, ALLTOALLW = 10, REDUCE = 11,
             ALLREDUCE = 12, SCAN = 13, EXSCAN = 14, REDUCE_SCATTER_BLOCK = 15, REDUCE_SCATTER = 16,
             REDUCE_LOCAL = 17, NEIGHBOR_ALLGATHER = 18, NEIGHBOR_ALLGATHERV = 19,
-            NEIGHBOR_ALLTOALL = 20, NEIGHBOR_ALLTOALLV = 21;
-    static native int collective(int procedure, boolean blocking, View send, View recv, int op,
+            NEIGHBOR_ALLTOALL = 20, NEIGHBOR_ALLTOALLV = 21, NEIGHBOR_ALLTOALLW = 22;
+    static final int BLOCKING = 0, NONBLOCKING = 1, PERSISTENT = 2;
+    static native int collective(int procedure, int form, View send, View recv, int op,
             Reduction reduction, int root, int comm);
 
     // datatype.c
     static final int TYPE_CONTIGUOUS = 0, TYPE_VECTOR = 1, TYPE_CREATE_HVECTOR = 2,
             TYPE_CREATE_RESIZED = 3, TYPE_DUP = 4;
-    static native int typeRegular(int procedure, int count, int first, int second, int oldtype);
+    static native int typeRegular(int procedure, long count, long first, long second, int oldtype);
 
     static final int TYPE_INDEXED = 0, TYPE_CREATE_HINDEXED = 1, TYPE_CREATE_STRUCT = 2;
     static native int typeIndexed(int procedure, int[] lengths, int[] displacements, int[] types);
+    static native int typeSubarray(int[] shape, int order, int oldtype);
+    static native int typeDarray(int size, int rank, int[] shape, int order, int oldtype);
 
     static final int TYPE_COMMIT = 0, TYPE_FREE = 1, TYPE_SIZE = 2, TYPE_LB = 3, TYPE_EXTENT = 4,
             TYPE_TRUE_LB = 5, TYPE_TRUE_EXTENT = 6;
@@ -93,14 +117,16 @@ final class Native {
     static final int GET_COUNT = 0, GET_ELEMENTS = 1, SET_ELEMENTS = 2;
     static native long statusCount(int procedure, long value, int type);
 
+    /** For work that no communicator hears the errors of. */
+    static final int NO_COMM = 0;
     static native int pack(boolean unpack, View items, View packed, int position, int comm);
-    static native int packSize(int count, int type, int comm);
+    static native int packSize(long count, int type, int comm);
 
     // comm.c
     static final int COMM_SIZE = 0, COMM_RANK = 1, COMM_GROUP = 2, COMM_TEST_INTER = 3,
-            COMM_REMOTE_SIZE = 4, COMM_REMOTE_GROUP = 5, COMM_GET_INFO = 6, COMM_GET_ERRHANDLER = 7,
-            COMM_DUP = 8, COMM_FREE = 9, TOPO_TEST = 10, CARTDIM_GET = 11, GRAPH_NODES = 12,
-            GRAPH_EDGES = 13, COMM_IN_DEGREE = 14, COMM_OUT_DEGREE = 15;
+            COMM_REMOTE_SIZE = 4, COMM_REMOTE_GROUP = 5, COMM_GET_INFO = 6,
+            COMM_DUP = 7, COMM_FREE = 8, TOPO_TEST = 9, CARTDIM_GET = 10, GRAPH_NODES = 11,
+            GRAPH_EDGES = 12, COMM_IN_DEGREE = 13, COMM_OUT_DEGREE = 14;
     static native int commQuery(int procedure, int comm);
     static native int commCompare(int comm1, int comm2);
     static native int commIdup(int comm, int[] request);
@@ -113,8 +139,11 @@ final class Native {
             int tag);
     static native int intercommMerge(int comm, boolean high);
     static native void commSetInfo(int comm, int info);
-    static native void commSetErrhandler(int comm, int errhandler);
-    static native void commCallErrhandler(int comm, int errorcode);
+
+    // errhandler.c; a handler of the program's has no handle, and travels as itself.
+    static native void errhandlerSet(int kind, int object, int handle, Errhandler handler);
+    static native Object errhandlerGet(int kind, int object);
+    static native void errhandlerCall(int kind, int object, int errorcode);
 
     // topology.c; null weights mean that there are none.
     static native void dimsCreate(int nnodes, int[] dims);
@@ -158,7 +187,7 @@ final class Native {
     static native byte[] infoKey(int info, int n);
 
     // attribute.c
-    static final int COMM = 0, DATATYPE = 1;
+    static final int COMM = 0, DATATYPE = 1, WIN = 2, FILE = 3, SESSION = 4;
     static native int keyvalCreate(int kind);
     static native void keyvalFree(int kind, int keyval);
     static native void attributeSet(int kind, int handle, int keyval, byte[] value);
@@ -166,4 +195,52 @@ final class Native {
     static native void attributeDelete(int kind, int handle, int keyval);
     static native void setName(int kind, int handle, byte[] name);
     static native byte[] getName(int kind, int handle);
+
+    // dynamic.c
+    static final int OPEN_PORT = 0, CLOSE_PORT = 1, PUBLISH_NAME = 2, UNPUBLISH_NAME = 3,
+            LOOKUP_NAME = 4;
+    static native byte[] portName(int procedure, byte[] service, int info, byte[] port);
+    static native int commConnect(boolean accept, byte[] port, int info, int root, int comm);
+    static native void commDisconnect(int comm, int[] after);
+    static native int commParent();
+    static native int commSpawn(boolean multiple, byte[] words, int[] table, int root, int comm,
+            int[] errcodes);
+
+    // win.c; the procedures that take an operation are adjacent.
+    static native long memoryHold(View view);
+    static native void memoryRelease(long held);
+    static native ByteBuffer bufferAt(long address, int length);
+    static native int winCreate(int flavor, long base, long size, long dispUnit, int info,
+            int comm);
+    static native void winShare(int win, int rank, long[] addressSizeAndMemory);
+    static native void winAttach(int win, boolean attach, long base, long size);
+
+    static final int WIN_FENCE = 0, WIN_POST = 1, WIN_START = 2, WIN_COMPLETE = 3, WIN_WAIT = 4,
+            WIN_TEST = 5, WIN_LOCK = 6, WIN_UNLOCK = 7, WIN_LOCK_ALL = 8, WIN_UNLOCK_ALL = 9,
+            WIN_FLUSH = 10, WIN_FLUSH_ALL = 11, WIN_FLUSH_LOCAL = 12, WIN_FLUSH_LOCAL_ALL = 13,
+            WIN_SYNC = 14, WIN_GET_GROUP = 15, WIN_GET_INFO = 16, WIN_SET_INFO = 17, WIN_FREE = 18;
+    static native int winControl(int procedure, int win, int whom, int assertion, int lockType);
+
+    static final int PUT = 0, GET = 1, ACCUMULATE = 2, GET_ACCUMULATE = 3, FETCH_AND_OP = 4,
+            COMPARE_AND_SWAP = 5;
+    static native int winAccess(int procedure, boolean withRequest, View origin, View result,
+            View compare, int rank, long disp, long count, int type, int op, int win);
+
+    // file.c
+    static native int fileOpen(int comm, byte[] name, int amode, int info);
+    static native void fileClose(int file, int[] after);
+    static native void fileSetView(int file, long disp, int etype, int filetype, byte[] datarep,
+            int info);
+    static native byte[] fileGetView(int file, long[] dispAndTypes);
+
+    static final int FILE_SET_SIZE = 0, FILE_PREALLOCATE = 1, FILE_GET_SIZE = 2, FILE_GET_GROUP = 3,
+            FILE_GET_AMODE = 4, FILE_SET_INFO = 5, FILE_GET_INFO = 6, FILE_SET_ATOMICITY = 7,
+            FILE_GET_ATOMICITY = 8, FILE_GET_TYPE_EXTENT = 9, FILE_GET_BYTE_OFFSET = 10,
+            FILE_SEEK = 11, FILE_SEEK_SHARED = 12, FILE_GET_POSITION = 13,
+            FILE_GET_POSITION_SHARED = 14, FILE_SYNC = 15;
+    static native long fileControl(int procedure, int file, long offset, int other);
+
+    /** The forms of an access besides BLOCKING and NONBLOCKING, and the bits of `how`. */
+    static final int BEGIN = 3, END = 4, READ = 0, WRITE = 1, AT = 2, SHARED = 4, ALL = 8;
+    static native long fileAccess(int form, int how, long offset, View view, int file);
 }

@@ -10,23 +10,23 @@ abstract class Reducing extends Exchanging {
      * Combines the items of all ranks, index by index, into the root's {@code recvbuf}, which
      * matters only there. In every reduction, passing one object as both buffers means in place.
      */
-    public void reduce(Object sendbuf, Object recvbuf, int count, Datatype type, Op op, int root) {
+    public void reduce(Object sendbuf, Object recvbuf, long count, Datatype type, Op op, int root) {
         reduceTo(BLOCKING, sendbuf, recvbuf, count, type, op, root);
     }
 
-    /** Starts {@link #reduce(Object, Object, int, Datatype, Op, int)}. */
-    public Request iReduce(Object sendbuf, Object recvbuf, int count, Datatype type, Op op,
+    /** Starts {@link #reduce(Object, Object, long, Datatype, Op, int)}. */
+    public Request iReduce(Object sendbuf, Object recvbuf, long count, Datatype type, Op op,
             int root) {
         return reduceTo(NONBLOCKING, sendbuf, recvbuf, count, type, op, root);
     }
 
     /** Reduces in place: the result replaces the root's items, and the others' stay as they are. */
-    public void reduce(Object buf, int count, Datatype type, Op op, int root) {
+    public void reduce(Object buf, long count, Datatype type, Op op, int root) {
         reduceTo(BLOCKING, buf, buf, count, type, op, root);
     }
 
-    /** Starts {@link #reduce(Object, int, Datatype, Op, int)}. */
-    public Request iReduce(Object buf, int count, Datatype type, Op op, int root) {
+    /** Starts {@link #reduce(Object, long, Datatype, Op, int)}. */
+    public Request iReduce(Object buf, long count, Datatype type, Op op, int root) {
         return reduceTo(NONBLOCKING, buf, buf, count, type, op, root);
     }
 
@@ -34,22 +34,22 @@ abstract class Reducing extends Exchanging {
      * Combines the items of all ranks, index by index. Every rank gets the same result, bit for
      * bit.
      */
-    public void allReduce(Object sendbuf, Object recvbuf, int count, Datatype type, Op op) {
+    public void allReduce(Object sendbuf, Object recvbuf, long count, Datatype type, Op op) {
         reduce(Native.ALLREDUCE, BLOCKING, sendbuf, recvbuf, count, type, op);
     }
 
-    /** Starts {@link #allReduce(Object, Object, int, Datatype, Op)}. */
-    public Request iAllReduce(Object sendbuf, Object recvbuf, int count, Datatype type, Op op) {
+    /** Starts {@link #allReduce(Object, Object, long, Datatype, Op)}. */
+    public Request iAllReduce(Object sendbuf, Object recvbuf, long count, Datatype type, Op op) {
         return reduce(Native.ALLREDUCE, NONBLOCKING, sendbuf, recvbuf, count, type, op);
     }
 
     /** Reduces on every rank in place: the result replaces the items. */
-    public void allReduce(Object buf, int count, Datatype type, Op op) {
+    public void allReduce(Object buf, long count, Datatype type, Op op) {
         reduce(Native.ALLREDUCE, BLOCKING, buf, buf, count, type, op);
     }
 
-    /** Starts {@link #allReduce(Object, int, Datatype, Op)}. */
-    public Request iAllReduce(Object buf, int count, Datatype type, Op op) {
+    /** Starts {@link #allReduce(Object, long, Datatype, Op)}. */
+    public Request iAllReduce(Object buf, long count, Datatype type, Op op) {
         return reduce(Native.ALLREDUCE, NONBLOCKING, buf, buf, count, type, op);
     }
 
@@ -79,13 +79,13 @@ abstract class Reducing extends Exchanging {
     }
 
     /** A {@code reduceScatter} that gives every rank {@code count} items. */
-    public void reduceScatterBlock(Object sendbuf, Object recvbuf, int count, Datatype type,
+    public void reduceScatterBlock(Object sendbuf, Object recvbuf, long count, Datatype type,
             Op op) {
         reduce(Native.REDUCE_SCATTER_BLOCK, BLOCKING, sendbuf, recvbuf, count, type, op);
     }
 
-    /** Starts {@link #reduceScatterBlock(Object, Object, int, Datatype, Op)}. */
-    public Request iReduceScatterBlock(Object sendbuf, Object recvbuf, int count, Datatype type,
+    /** Starts {@link #reduceScatterBlock(Object, Object, long, Datatype, Op)}. */
+    public Request iReduceScatterBlock(Object sendbuf, Object recvbuf, long count, Datatype type,
             Op op) {
         return reduce(Native.REDUCE_SCATTER_BLOCK, NONBLOCKING, sendbuf, recvbuf, count, type, op);
     }
@@ -93,17 +93,18 @@ abstract class Reducing extends Exchanging {
     /**
      * A {@code reduceScatterBlock} in place: a rank's part of the result replaces its first items.
      */
-    public void reduceScatterBlock(Object buf, int count, Datatype type, Op op) {
+    public void reduceScatterBlock(Object buf, long count, Datatype type, Op op) {
         reduce(Native.REDUCE_SCATTER_BLOCK, BLOCKING, buf, buf, count, type, op);
     }
 
-    /** Starts {@link #reduceScatterBlock(Object, int, Datatype, Op)}. */
-    public Request iReduceScatterBlock(Object buf, int count, Datatype type, Op op) {
+    /** Starts {@link #reduceScatterBlock(Object, long, Datatype, Op)}. */
+    public Request iReduceScatterBlock(Object buf, long count, Datatype type, Op op) {
         return reduce(Native.REDUCE_SCATTER_BLOCK, NONBLOCKING, buf, buf, count, type, op);
     }
 
     /** Computes {@code inOutBuf[i] = inBuf[i] op inOutBuf[i]} in this process alone. */
-    public static void reduceLocal(Object inBuf, Object inOutBuf, int count, Datatype type, Op op) {
+    public static void reduceLocal(Object inBuf, Object inOutBuf, long count, Datatype type,
+            Op op) {
         View.checkOrder(inBuf, type, "inBuf");
         View.checkOrder(inOutBuf, type, "inOutBuf");
         Reducing self = MPI.COMM_SELF;
@@ -112,48 +113,40 @@ abstract class Reducing extends Exchanging {
     }
 
     /** A reduction in which every rank has both buffers. */
-    final Request reduce(int procedure, boolean blocking, Object sendbuf, Object recvbuf, int count,
+    final Request reduce(int procedure, int form, Object sendbuf, Object recvbuf, long count,
             Datatype type, Op op) {
-        return combine(procedure, blocking, operand(sendbuf, recvbuf, count, type),
+        return combine(procedure, form, operand(sendbuf, recvbuf, count, type),
                 result(recvbuf, count, type), type, op, 0);
     }
 
-    private Request reduceTo(boolean blocking, Object sendbuf, Object recvbuf, int count,
+    final Request reduceTo(int form, Object sendbuf, Object recvbuf, long count,
             Datatype type, Op op, int root) {
         Object target = isRoot(root) ? recvbuf : null;
         View send = operand(isLeaf(root) ? sendbuf : null, target, count, type);
-        return combine(Native.REDUCE, blocking, send, result(target, count, type), type, op, root);
+        return combine(Native.REDUCE, form, send, result(target, count, type), type, op, root);
     }
 
-    private Request reduceAndDeal(boolean blocking, Object sendbuf, Object recvbuf, int[] counts,
+    final Request reduceAndDeal(int form, Object sendbuf, Object recvbuf, int[] counts,
             Datatype type, Op op) {
         View recv = result(recvbuf, 0, type).counts(shape().size(), counts, "recvcounts");
-        return combine(Native.REDUCE_SCATTER, blocking, operand(sendbuf, recvbuf, 0, type), recv,
+        return combine(Native.REDUCE_SCATTER, form, operand(sendbuf, recvbuf, 0, type), recv,
                 type, op, 0);
     }
 
-    private static View operand(Object sendbuf, Object recvbuf, int count, Datatype type) {
+    private static View operand(Object sendbuf, Object recvbuf, long count, Datatype type) {
         View.checkOrder(sendbuf, type, "sendbuf");
-        return sendbuf == recvbuf && sendbuf != null ? View.inPlace(count, type)
+        return Slice.same(sendbuf, recvbuf) ? View.inPlace(count, type)
                 : sent(sendbuf, count, type);
     }
 
-    private static View result(Object recvbuf, int count, Datatype type) {
+    private static View result(Object recvbuf, long count, Datatype type) {
         View.checkOrder(recvbuf, type, "recvbuf");
         return received(recvbuf, count, type);
     }
 
-    private Request combine(int procedure, boolean blocking, View send, View recv, Datatype type,
+    private Request combine(int procedure, int form, View send, View recv, Datatype type,
             Op op, int root) {
-        Reduction reduction = op == null ? null : op.bind(type);
-        int request = Native.collective(procedure, blocking, send, recv,
-                op == null ? Handles.OP_NULL : op.handle, reduction, root, handle);
-        if (!blocking) {
-            return new Request(request, reduction);
-        }
-        if (reduction != null) {
-            reduction.report();
-        }
-        return null;
+        return op == null ? run(procedure, form, send, recv, root)
+                : run(procedure, form, send, recv, op.handle, op.bind(type), root);
     }
 }

@@ -1,5 +1,6 @@
 package mpi;
 
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 
 /**
@@ -16,15 +17,16 @@ public class Request implements Freeable {
 
     private int handle;
     private volatile int claimed;
-    private final Reduction reduction;
+    /** What is left to do in Java each time that the operation completes, or null. */
+    private final Runnable epilogue;
 
     Request(int handle) {
         this(handle, null);
     }
 
-    Request(int handle, Reduction reduction) {
+    Request(int handle, Runnable epilogue) {
         this.handle = handle;
-        this.reduction = reduction;
+        this.epilogue = epilogue;
     }
 
     /** Gives up the request. An operation in flight still completes, unobserved. */
@@ -73,14 +75,79 @@ public class Request implements Freeable {
         return apply(Native.REQUEST_GET_STATUS, true).status();
     }
 
+    /**
+     * Hands the request to a background thread, which completes it and then the future. Until then
+     * the program may only {@link #cancel} it, which cancels the future if it succeeds.
+     */
+    public final CompletableFuture<Status> toFuture() {
+        CompletableFuture<Status> future = new CompletableFuture<>();
+        follow(future);
+        return future;
+    }
+
+    /** mpiJava's {@link #waitStatus}. */
+    public final Status Wait() {
+        return waitStatus();
+    }
+
+    /** mpiJava's {@link #testStatus}. */
+    public final Status Test() {
+        return testStatus();
+    }
+
+    /** mpiJava's {@link #cancel}. */
+    public final void Cancel() {
+        cancel();
+    }
+
+    /** mpiJava's {@link #free}. */
+    public final void Free() {
+        free();
+    }
+
+    /** mpiJava's {@link #isNull}. */
+    public final boolean Is_null() {
+        return isNull();
+    }
+
+    /** mpiJava's {@link #waitAnyStatus}. */
+    public static Status Waitany(Request[] requests) {
+        return waitAnyStatus(requests);
+    }
+
+    /** mpiJava's {@link #waitAllStatus}. */
+    public static Status[] Waitall(Request[] requests) {
+        return waitAllStatus(requests);
+    }
+
+    /** mpiJava's {@link #waitSomeStatus}. */
+    public static Status[] Waitsome(Request[] requests) {
+        return waitSomeStatus(requests);
+    }
+
+    /** mpiJava's {@link #testAnyStatus}. */
+    public static Status Testany(Request[] requests) {
+        return testAnyStatus(requests);
+    }
+
+    /** mpiJava's {@link #testAllStatus}. */
+    public static Status[] Testall(Request[] requests) {
+        return testAllStatus(requests);
+    }
+
+    /** mpiJava's {@link #testSomeStatus}. */
+    public static Status[] Testsome(Request[] requests) {
+        return testSomeStatus(requests);
+    }
+
     /** Waits for one request and gives its index, or {@code MPI.UNDEFINED} if none is active. */
     public static int waitAny(Request[] requests) {
-        return new Completion(Native.WAITANY, requests, false).index();
+        return Completion.of(Native.WAITANY, requests, false).index();
     }
 
     /** Like {@link #waitAny}, with the index in {@link Status#getIndex}. */
     public static Status waitAnyStatus(Request[] requests) {
-        return new Completion(Native.WAITANY, requests, true).status();
+        return Completion.of(Native.WAITANY, requests, true).status();
     }
 
     /** Like {@link #waitAny}, but returns {@code MPI.UNDEFINED} where that would wait. */
@@ -95,12 +162,12 @@ public class Request implements Freeable {
 
     /** Waits for all requests. */
     public static void waitAll(Request[] requests) {
-        new Completion(Native.WAITALL, requests, false);
+        Completion.of(Native.WAITALL, requests, false);
     }
 
     /** Waits for all requests, and gives a status for each. */
     public static Status[] waitAllStatus(Request[] requests) {
-        return new Completion(Native.WAITALL, requests, true).allStatuses();
+        return Completion.of(Native.WAITALL, requests, true).allStatuses();
     }
 
     /** Completes all requests if that needs no waiting, or else none. */
@@ -115,12 +182,12 @@ public class Request implements Freeable {
 
     /** Waits for at least one request; gives the indices completed, or null if none is active. */
     public static int[] waitSome(Request[] requests) {
-        return new Completion(Native.WAITSOME, requests, false).indices();
+        return Completion.of(Native.WAITSOME, requests, false).indices();
     }
 
     /** Like {@link #waitSome}, with each index in {@link Status#getIndex}. */
     public static Status[] waitSomeStatus(Request[] requests) {
-        return new Completion(Native.WAITSOME, requests, true).someStatuses();
+        return Completion.of(Native.WAITSOME, requests, true).someStatuses();
     }
 
     /** Like {@link #waitSome}, but returns an empty array where that would wait. */
@@ -134,7 +201,7 @@ public class Request implements Freeable {
     }
 
     final Completion apply(int procedure, boolean withStatus) {
-        return new Completion(procedure, new Request[] {this}, withStatus);
+        return Completion.of(procedure, new Request[] {this}, withStatus);
     }
 
     /**
@@ -161,10 +228,35 @@ public class Request implements Freeable {
         CLAIMED.lazySet(this, 0);
     }
 
-    /** Once the operation is over, throws what its user function threw. */
-    final void report() {
-        if (reduction != null && isNull()) {
-            reduction.report();
+    /** Delivers the objects that were received, or throws what a user function threw. */
+    final void conclude() {
+        if (epilogue != null) {
+            epilogue.run();
+        }
+    }
+
+    /** Frees the engine's request, and stands for another from now on. */
+    final void replace(int made) {
+        free();
+        handle = made;
+    }
+
+    final int handle() {
+        return handle;
+    }
+
+    private void follow(CompletableFuture<Status> future) {
+        try {
+            Status status = testStatus();
+            if (status == null) {
+                Watcher.whenAny(this).thenRunAsync(() -> follow(future), Carrier::execute);
+            } else if (status.isCancelled()) {
+                future.cancel(false);
+            } else {
+                future.complete(status);
+            }
+        } catch (RuntimeException | Error failure) {
+            future.completeExceptionally(failure);
         }
     }
 }

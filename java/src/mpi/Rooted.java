@@ -2,7 +2,8 @@ package mpi;
 
 /** The barrier of {@link Comm}, its rooted collectives, and what all collectives share. */
 abstract class Rooted extends Messaging {
-    static final boolean BLOCKING = true, NONBLOCKING = false;
+    static final int BLOCKING = Native.BLOCKING, NONBLOCKING = Native.NONBLOCKING,
+            PERSISTENT = Native.PERSISTENT;
 
     private Shape shape;
 
@@ -28,12 +29,12 @@ abstract class Rooted extends Messaging {
      * intercommunicator, the root passes {@code MPI.ROOT}, the rest of its group
      * {@code MPI.PROC_NULL}, and the other group the root's rank.
      */
-    public void bcast(Object buf, int count, Datatype type, int root) {
+    public void bcast(Object buf, long count, Datatype type, int root) {
         bcast(BLOCKING, buf, count, type, root);
     }
 
     /** Starts {@link #bcast}. */
-    public Request iBcast(Object buf, int count, Datatype type, int root) {
+    public Request iBcast(Object buf, long count, Datatype type, int root) {
         return bcast(NONBLOCKING, buf, count, type, root);
     }
 
@@ -43,14 +44,14 @@ abstract class Rooted extends Messaging {
      *
      * @param recvcount the items from one rank, not the total
      */
-    public void gather(Object sendbuf, int sendcount, Datatype sendtype, Object recvbuf,
-            int recvcount, Datatype recvtype, int root) {
+    public void gather(Object sendbuf, long sendcount, Datatype sendtype, Object recvbuf,
+            long recvcount, Datatype recvtype, int root) {
         gather(BLOCKING, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root);
     }
 
-    /** Starts {@link #gather(Object, int, Datatype, Object, int, Datatype, int)}. */
-    public Request iGather(Object sendbuf, int sendcount, Datatype sendtype, Object recvbuf,
-            int recvcount, Datatype recvtype, int root) {
+    /** Starts {@link #gather(Object, long, Datatype, Object, long, Datatype, int)}. */
+    public Request iGather(Object sendbuf, long sendcount, Datatype sendtype, Object recvbuf,
+            long recvcount, Datatype recvtype, int root) {
         return gather(NONBLOCKING, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype,
                 root);
     }
@@ -59,12 +60,12 @@ abstract class Rooted extends Messaging {
      * Gathers in place: the root's {@code buf} receives all blocks and already holds its own; the
      * other ranks send from the start of theirs.
      */
-    public void gather(Object buf, int count, Datatype type, int root) {
+    public void gather(Object buf, long count, Datatype type, int root) {
         gather(BLOCKING, isRoot(root) ? View.IN_PLACE : buf, count, type, buf, count, type, root);
     }
 
-    /** Starts {@link #gather(Object, int, Datatype, int)}. */
-    public Request iGather(Object buf, int count, Datatype type, int root) {
+    /** Starts {@link #gather(Object, long, Datatype, int)}. */
+    public Request iGather(Object buf, long count, Datatype type, int root) {
         return gather(NONBLOCKING, isRoot(root) ? View.IN_PLACE : buf, count, type, buf, count,
                 type, root);
     }
@@ -74,14 +75,14 @@ abstract class Rooted extends Messaging {
      *
      * @param displs where each rank's block starts, in extents of {@code recvtype}
      */
-    public void gatherv(Object sendbuf, int sendcount, Datatype sendtype, Object recvbuf,
+    public void gatherv(Object sendbuf, long sendcount, Datatype sendtype, Object recvbuf,
             int[] recvcounts, int[] displs, Datatype recvtype, int root) {
         gatherv(BLOCKING, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype,
                 root);
     }
 
-    /** Starts {@link #gatherv(Object, int, Datatype, Object, int[], int[], Datatype, int)}. */
-    public Request iGatherv(Object sendbuf, int sendcount, Datatype sendtype, Object recvbuf,
+    /** Starts {@link #gatherv(Object, long, Datatype, Object, int[], int[], Datatype, int)}. */
+    public Request iGatherv(Object sendbuf, long sendcount, Datatype sendtype, Object recvbuf,
             int[] recvcounts, int[] displs, Datatype recvtype, int root) {
         return gatherv(NONBLOCKING, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs,
                 recvtype, root);
@@ -101,12 +102,12 @@ abstract class Rooted extends Messaging {
     }
 
     /** The side of a {@code gatherv} for ranks other than the root. */
-    public void gatherv(Object sendbuf, int sendcount, Datatype sendtype, int root) {
+    public void gatherv(Object sendbuf, long sendcount, Datatype sendtype, int root) {
         gatherv(BLOCKING, sendbuf, sendcount, sendtype, null, null, null, null, root);
     }
 
-    /** Starts {@link #gatherv(Object, int, Datatype, int)}. */
-    public Request iGatherv(Object sendbuf, int sendcount, Datatype sendtype, int root) {
+    /** Starts {@link #gatherv(Object, long, Datatype, int)}. */
+    public Request iGatherv(Object sendbuf, long sendcount, Datatype sendtype, int root) {
         return gatherv(NONBLOCKING, sendbuf, sendcount, sendtype, null, null, null, null, root);
     }
 
@@ -116,14 +117,14 @@ abstract class Rooted extends Messaging {
      *
      * @param sendcount the items for one rank, not the total
      */
-    public void scatter(Object sendbuf, int sendcount, Datatype sendtype, Object recvbuf,
-            int recvcount, Datatype recvtype, int root) {
+    public void scatter(Object sendbuf, long sendcount, Datatype sendtype, Object recvbuf,
+            long recvcount, Datatype recvtype, int root) {
         scatter(BLOCKING, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root);
     }
 
-    /** Starts {@link #scatter(Object, int, Datatype, Object, int, Datatype, int)}. */
-    public Request iScatter(Object sendbuf, int sendcount, Datatype sendtype, Object recvbuf,
-            int recvcount, Datatype recvtype, int root) {
+    /** Starts {@link #scatter(Object, long, Datatype, Object, long, Datatype, int)}. */
+    public Request iScatter(Object sendbuf, long sendcount, Datatype sendtype, Object recvbuf,
+            long recvcount, Datatype recvtype, int root) {
         return scatter(NONBLOCKING, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype,
                 root);
     }
@@ -132,12 +133,12 @@ abstract class Rooted extends Messaging {
      * Scatters in place: the root's {@code buf} holds all blocks and stays as it is; the other
      * ranks receive at the start of theirs.
      */
-    public void scatter(Object buf, int count, Datatype type, int root) {
+    public void scatter(Object buf, long count, Datatype type, int root) {
         scatter(BLOCKING, buf, count, type, isRoot(root) ? View.IN_PLACE : buf, count, type, root);
     }
 
-    /** Starts {@link #scatter(Object, int, Datatype, int)}. */
-    public Request iScatter(Object buf, int count, Datatype type, int root) {
+    /** Starts {@link #scatter(Object, long, Datatype, int)}. */
+    public Request iScatter(Object buf, long count, Datatype type, int root) {
         return scatter(NONBLOCKING, buf, count, type, isRoot(root) ? View.IN_PLACE : buf, count,
                 type, root);
     }
@@ -148,14 +149,14 @@ abstract class Rooted extends Messaging {
      * @param displs where each rank's block starts, in extents of {@code sendtype}
      */
     public void scatterv(Object sendbuf, int[] sendcounts, int[] displs, Datatype sendtype,
-            Object recvbuf, int recvcount, Datatype recvtype, int root) {
+            Object recvbuf, long recvcount, Datatype recvtype, int root) {
         scatterv(BLOCKING, sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype,
                 root);
     }
 
-    /** Starts {@link #scatterv(Object, int[], int[], Datatype, Object, int, Datatype, int)}. */
+    /** Starts {@link #scatterv(Object, int[], int[], Datatype, Object, long, Datatype, int)}. */
     public Request iScatterv(Object sendbuf, int[] sendcounts, int[] displs, Datatype sendtype,
-            Object recvbuf, int recvcount, Datatype recvtype, int root) {
+            Object recvbuf, long recvcount, Datatype recvtype, int root) {
         return scatterv(NONBLOCKING, sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount,
                 recvtype, root);
     }
@@ -174,12 +175,12 @@ abstract class Rooted extends Messaging {
     }
 
     /** The side of a {@code scatterv} for ranks other than the root. */
-    public void scatterv(Object recvbuf, int recvcount, Datatype recvtype, int root) {
+    public void scatterv(Object recvbuf, long recvcount, Datatype recvtype, int root) {
         scatterv(BLOCKING, null, null, null, null, recvbuf, recvcount, recvtype, root);
     }
 
-    /** Starts {@link #scatterv(Object, int, Datatype, int)}. */
-    public Request iScatterv(Object recvbuf, int recvcount, Datatype recvtype, int root) {
+    /** Starts {@link #scatterv(Object, long, Datatype, int)}. */
+    public Request iScatterv(Object recvbuf, long recvcount, Datatype recvtype, int root) {
         return scatterv(NONBLOCKING, null, null, null, null, recvbuf, recvcount, recvtype, root);
     }
 
@@ -204,18 +205,36 @@ abstract class Rooted extends Messaging {
         return root >= 0;
     }
 
-    /** Returns null for the blocking form. */
-    final Request run(int procedure, boolean blocking, View send, View recv, int root) {
-        int request = Native.collective(procedure, blocking, send, recv, Handles.OP_NULL, null,
-                root, handle);
-        return blocking ? null : new Request(request);
+    final Request run(int procedure, int form, View send, View recv, int root) {
+        return run(procedure, form, send, recv, Handles.OP_NULL, null, root);
     }
 
-    static View sent(Object buf, int count, Datatype type) {
+    /** Returns null for the blocking form, and a {@link Prequest} for the persistent one. */
+    final Request run(int procedure, int form, View send, View recv, int op, Reduction reduction,
+            int root) {
+        if (form != BLOCKING) {
+            int made = Native.collective(procedure, form, send, recv, op, reduction, root, handle);
+            return form == PERSISTENT ? new Prequest(made, reduction)
+                    : new Request(made, reduction);
+        }
+        // A nonblocking call cannot stand in, since it would not match other ranks' blocking ones.
+        if (Carrier.isBorrowed()) {
+            Carrier.spare(() -> Native.collective(procedure, form, send, recv, op, reduction, root,
+                    handle), send, recv);
+        } else {
+            Native.collective(procedure, form, send, recv, op, reduction, root, handle);
+        }
+        if (reduction != null) {
+            reduction.run();
+        }
+        return null;
+    }
+
+    static View sent(Object buf, long count, Datatype type) {
         return buf == View.IN_PLACE ? View.IN_PLACE : View.in(buf, count, type, "sendbuf");
     }
 
-    static View received(Object buf, int count, Datatype type) {
+    static View received(Object buf, long count, Datatype type) {
         return buf == View.IN_PLACE ? View.IN_PLACE : View.out(buf, count, type, "recvbuf");
     }
 
@@ -229,40 +248,40 @@ abstract class Rooted extends Messaging {
                 .displacements(displs, "the array of receive displacements");
     }
 
-    private Request bcast(boolean blocking, Object buf, int count, Datatype type, int root) {
+    final Request bcast(int form, Object buf, long count, Datatype type, int root) {
         boolean sends = isRoot(root);
         View view = sends || isLeaf(root) ? View.of(buf, count, type, "buf", !sends) : View.UNUSED;
-        return run(Native.BCAST, blocking, sends ? view : View.UNUSED, sends ? View.UNUSED : view,
+        return run(Native.BCAST, form, sends ? view : View.UNUSED, sends ? View.UNUSED : view,
                 root);
     }
 
-    private Request gather(boolean blocking, Object sendbuf, int sendcount, Datatype sendtype,
-            Object recvbuf, int recvcount, Datatype recvtype, int root) {
+    final Request gather(int form, Object sendbuf, long sendcount, Datatype sendtype,
+            Object recvbuf, long recvcount, Datatype recvtype, int root) {
         View send = isLeaf(root) ? sent(sendbuf, sendcount, sendtype) : View.UNUSED;
         View recv = isRoot(root) ? received(recvbuf, recvcount, recvtype) : View.UNUSED;
-        return run(Native.GATHER, blocking, send, recv, root);
+        return run(Native.GATHER, form, send, recv, root);
     }
 
-    private Request gatherv(boolean blocking, Object sendbuf, int sendcount, Datatype sendtype,
+    final Request gatherv(int form, Object sendbuf, long sendcount, Datatype sendtype,
             Object recvbuf, int[] counts, int[] displs, Datatype recvtype, int root) {
         View send = isLeaf(root) ? sent(sendbuf, sendcount, sendtype) : View.UNUSED;
         View recv = isRoot(root) ? received(recvbuf, shape().peers, counts, displs, recvtype)
                 : View.UNUSED;
-        return run(Native.GATHERV, blocking, send, recv, root);
+        return run(Native.GATHERV, form, send, recv, root);
     }
 
-    private Request scatter(boolean blocking, Object sendbuf, int sendcount, Datatype sendtype,
-            Object recvbuf, int recvcount, Datatype recvtype, int root) {
+    final Request scatter(int form, Object sendbuf, long sendcount, Datatype sendtype,
+            Object recvbuf, long recvcount, Datatype recvtype, int root) {
         View send = isRoot(root) ? sent(sendbuf, sendcount, sendtype) : View.UNUSED;
         View recv = isLeaf(root) ? received(recvbuf, recvcount, recvtype) : View.UNUSED;
-        return run(Native.SCATTER, blocking, send, recv, root);
+        return run(Native.SCATTER, form, send, recv, root);
     }
 
-    private Request scatterv(boolean blocking, Object sendbuf, int[] counts, int[] displs,
-            Datatype sendtype, Object recvbuf, int recvcount, Datatype recvtype, int root) {
+    final Request scatterv(int form, Object sendbuf, int[] counts, int[] displs,
+            Datatype sendtype, Object recvbuf, long recvcount, Datatype recvtype, int root) {
         View send = isRoot(root) ? sent(sendbuf, shape().peers, counts, displs, sendtype)
                 : View.UNUSED;
         View recv = isLeaf(root) ? received(recvbuf, recvcount, recvtype) : View.UNUSED;
-        return run(Native.SCATTERV, blocking, send, recv, root);
+        return run(Native.SCATTERV, form, send, recv, root);
     }
 }

@@ -3,7 +3,6 @@ package mpi;
 import java.lang.reflect.Array;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
@@ -12,33 +11,40 @@ import java.util.concurrent.atomic.AtomicBoolean;
  */
 final class Stage {
     private static final int BYTES = 256;
-    /** Threads share a few, since there may be millions of virtual ones. */
+    /** Threads share a few, to bound the memory. */
     private static final Stage[] POOL = new Stage[16];
 
     static {
         ByteBuffer all = MPI.newByteBuffer(POOL.length * BYTES);
-        Arrays.setAll(POOL, i -> new Stage(all.slice(i * BYTES, BYTES).order(all.order())));
+        for (int i = 0; i < POOL.length; i++) {
+            POOL[i] = new Stage(all.slice(i * BYTES, BYTES).order(all.order()));
+        }
     }
 
-    final ByteBuffer bytes;
-
+    private final long address;
     private final AtomicBoolean taken = new AtomicBoolean();
-    private final Buffer[] typed;
+    private final Buffer[] typed = new Buffer[Element.values().length];
 
     private Stage(ByteBuffer bytes) {
-        this.bytes = bytes;
-        typed = Arrays.stream(Element.values()).map(e -> e.view(bytes)).toArray(Buffer[]::new);
+        address = Native.bufferAddress(bytes);
+        for (Element element : Element.values()) {
+            typed[element.ordinal()] = element.view(bytes);
+        }
     }
 
     /** Null unless the items are a few primitive elements of an array, and a stage is free. */
-    static Stage take(Object buf, int count, Datatype type) {
+    static Stage take(Object buf, long count, Datatype type) {
         if (type == null || !type.primitive || !type.element.arrayClass.isInstance(buf)
                 || type.element == Element.BOOLEAN || count < 0 || count > Array.getLength(buf)
-                || (long) count * type.element.size > BYTES) {
+                || count * type.element.size > BYTES) {
             return null;
         }
         Stage stage = POOL[System.identityHashCode(Thread.currentThread()) & (POOL.length - 1)];
         return stage.taken.compareAndSet(false, true) ? stage : null;
+    }
+
+    View view(long count, Datatype type) {
+        return View.at(address, BYTES, count, type);
     }
 
     void release() {

@@ -9,11 +9,21 @@ public final class Status {
 
     private static final int LOW = ByteOrder.nativeOrder() == ByteOrder.LITTLE_ENDIAN ? 0 : 1;
 
-    private final int source, tag;
+    /** mpiJava's {@link #getSource}. */
+    public int source;
+    /** mpiJava's {@link #getTag}. */
+    public int tag;
+    /** mpiJava's {@link #getIndex}. */
+    public int index = MPI.UNDEFINED;
+
     private int error;
-    private int index = MPI.UNDEFINED;
     private boolean cancelled;
     private long bytes;
+
+    /** The status of no message. */
+    public Status() {
+        this(MPI.ANY_SOURCE, MPI.ANY_TAG, 0);
+    }
 
     Status(int source, int tag, long bytes) {
         this.source = source;
@@ -51,7 +61,12 @@ public final class Status {
 
     /** The message's length in items of a datatype; {@code MPI.UNDEFINED} unless they are whole. */
     public int getCount(Datatype datatype) {
-        return narrow(Native.statusCount(Native.GET_COUNT, bytes, Datatype.handle(datatype)));
+        return narrow(count(Native.GET_COUNT, datatype));
+    }
+
+    /** Like {@link #getCount}, beyond the range of an {@code int}. */
+    public Count getCountX(Datatype datatype) {
+        return new Count(count(Native.GET_COUNT, datatype));
     }
 
     /** The message's length in primitive elements, when it is laid out by this datatype. */
@@ -61,7 +76,7 @@ public final class Status {
 
     /** Like {@link #getElements}, beyond the range of an {@code int}. */
     public Count getElementsX(Datatype datatype) {
-        return new Count(Native.statusCount(Native.GET_ELEMENTS, bytes, Datatype.handle(datatype)));
+        return new Count(count(Native.GET_ELEMENTS, datatype));
     }
 
     /** Changes the length, so that {@link #getElements} gives {@code count}. */
@@ -83,6 +98,30 @@ public final class Status {
     /** Changes what {@link #isCancelled} gives. */
     public void setCancelled(boolean flag) {
         cancelled = flag;
+    }
+
+    /** mpiJava's {@link #getCount}. */
+    public int Get_count(Datatype datatype) {
+        return getCount(datatype);
+    }
+
+    /** mpiJava's {@link #getElements}. */
+    public int Get_elements(Datatype datatype) {
+        return getElements(datatype);
+    }
+
+    /** mpiJava's {@link #isCancelled}. */
+    public boolean Test_cancelled() {
+        return cancelled;
+    }
+
+    /** Does nothing: a status holds no resources. MPJ Express has this method. */
+    public void free() {}
+
+    private long count(int procedure, Datatype datatype) {
+        long length = Datatype.holdsObjects(datatype) ? (long) Serial.count(bytes) * Integer.BYTES
+                : bytes;
+        return Native.statusCount(procedure, length, Datatype.handle(datatype));
     }
 
     long bytes() {

@@ -11,7 +11,7 @@ import java.nio.ByteBuffer;
  * <p>If it throws, the reduction still ends on all ranks, with an undefined result. The call that
  * completes it on this rank then throws an {@link MPIException} with that cause.
  */
-public abstract class UserFunction {
+public abstract class UserFunction implements Op.Combiner {
     /** For subclasses. */
     public UserFunction() {}
 
@@ -19,16 +19,22 @@ public abstract class UserFunction {
      * Combines items in arrays of the datatype's element type, such as {@code int[]} for
      * {@link MPI#INT}. Structs and pairs come as {@code byte[]}.
      */
+    @Override
     public void call(Object inVec, Object inOutVec, int count, Datatype datatype) {
         throw new UnsupportedOperationException(getClass().getName() + " overrides no call method");
     }
 
     /** Combines items in buffers of native byte order. By default it calls the other method. */
     public void call(ByteBuffer in, ByteBuffer inOut, int count, Datatype datatype) {
-        Element unit = datatype.unit;
+        Element unit = unitOf(datatype);
         Object inOutVec = toArray(inOut, unit);
         call(toArray(in, unit), inOutVec, count, datatype);
         unit.copy(unit.view(MPI.slice(inOut, 0)), inOutVec, Array.getLength(inOutVec), true);
+    }
+
+    /** The element of the arrays that the function is given. */
+    Element unitOf(Datatype datatype) {
+        return datatype.unit;
     }
 
     private static Object toArray(ByteBuffer bytes, Element unit) {
