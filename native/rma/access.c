@@ -94,8 +94,8 @@ PLAIT_INLINE int locate(const struct plait_win *win, int rank, struct plait_view
     __int128 high = offset + type->true_lb + type->true_extent + (last > 0 ? last : 0);
     bool inside = low >= 0 && high <= target->size;
     if (plait_unlikely(win->flavor == PLAIT_WIN_FLAVOR_DYNAMIC))
-        inside =
-            rank == win->rank ? plait_win_holds(win, low, high) : low >= 0 && high <= INT64_MAX;
+        inside = low >= 0 && high <= INT64_MAX &&
+                 (rank != win->rank || plait_win_holds_items(win, displacement, view->count, type));
     if (plait_unlikely(!inside || offset != (int64_t)offset))
         return refuse_range(win, rank, displacement, low, high);
     view->base = (char *)(intptr_t)offset;

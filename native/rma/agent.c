@@ -5,88 +5,108 @@
 
 #include <linux/futex.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/lock.h"
-#include "comm/argument.h"
 #include "rma/channel.h"
 #include "rma/serve.h"
 
 enum { SHORTEST_PAUSE_NS = 250000, LOCKING_PAUSE_NS = 1000000, LONGEST_PAUSE_NS = 8000000 };
 
-struct agent {
-    pthread_t thread;
-    _Atomic uint32_t dismissed;
-};
+/* Between windows the thread is only parked, since joining it may take a time slice. */
+enum { ABSENT, ENGAGED, DISMISSED, PARKED };
 
-static struct agent *current;
-static int window_count;
+static struct {
+    _Atomic uint32_t state;
+    pthread_t thread;
+    int window_count;
+    bool is_inside; /* the engine, though perhaps asleep there without the lock */
+} agent;
+
+static void pause_while(uint32_t state, const struct timespec *limit)
+{
+    syscall(SYS_futex, &agent.state, FUTEX_WAIT_PRIVATE, state, limit, NULL, 0);
+}
+
+static void rouse(void)
+{
+    syscall(SYS_futex, &agent.state, FUTEX_WAKE_PRIVATE, 1, NULL, NULL, 0);
+}
+
+static bool may_stay(void)
+{
+    return agent.state == ENGAGED && !plait_lock_is_wanted();
+}
 
 /* Says whether there was one-sided work. */
-static bool look_in(const struct agent *agent)
+static bool serve(void)
 {
     unsigned before = plait_rma_activity;
     if (!plait_progress_poll() || plait_rma_activity == before)
         return false;
     do {
-        while (!agent->dismissed && !plait_lock_is_wanted() && plait_progress_poll())
+        while (may_stay() && plait_progress_poll())
             continue;
-        if (agent->dismissed || plait_lock_is_wanted())
-            break;
-        plait_progress_sleep();
-    } while (plait_progress_poll());
+        if (may_stay())
+            plait_progress_sleep();
+    } while (may_stay() && plait_progress_poll());
     return true;
 }
 
-static void *run(void *state)
+static bool look_in(void)
 {
-    struct agent *agent = state;
-    for (long pause = LONGEST_PAUSE_NS;;) {
+    bool was_needed = false;
+    plait_lock_acquire();
+    if (agent.state == ENGAGED) {
+        agent.is_inside = true;
+        was_needed = serve();
+        agent.is_inside = false;
+    }
+    plait_lock_release();
+    return was_needed;
+}
+
+static void *run(void *unused)
+{
+    for (long pause = LONGEST_PAUSE_NS; agent.state != ABSENT;) {
         unsigned activity = plait_rma_activity, lock_requests = plait_rma_lock_requests;
-        syscall(SYS_futex, &agent->dismissed, FUTEX_WAIT_PRIVATE, 0,
-                &(struct timespec){.tv_nsec = pause}, NULL, 0);
-        if (agent->dismissed)
-            return NULL;
-        /* While the program's threads serve the windows, even asking for the lock would slow them.
-         */
-        bool was_needed = false;
-        if (plait_rma_activity == activity) {
-            plait_lock_acquire();
-            was_needed = look_in(agent);
-            plait_lock_release();
+        pause_while(ENGAGED, &(struct timespec){.tv_nsec = pause});
+        uint32_t state = DISMISSED;
+        if (atomic_compare_exchange_strong(&agent.state, &state, PARKED) || state != ENGAGED) {
+            pause_while(PARKED, NULL);
+            continue;
         }
-        if (was_needed)
+        /* While the program's threads serve the windows, even asking for the lock slows them. */
+        if (plait_rma_activity == activity && look_in())
             pause = SHORTEST_PAUSE_NS;
         else if (plait_rma_lock_requests != lock_requests)
             pause = LOCKING_PAUSE_NS;
         else if (pause < LONGEST_PAUSE_NS)
             pause *= 2;
     }
+    return unused;
 }
 
 static int start(void)
 {
-    struct agent *agent = plait_allocate(1, sizeof *agent, "a thread");
-    if (!agent)
-        return PLAIT_ERR_NO_MEM;
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    plait_lock_require();
-    int failure = pthread_create(&agent->thread, NULL, run, agent);
+    agent.state = DISMISSED;
+    int failure = pthread_create(&agent.thread, NULL, run, NULL);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (failure) {
-        plait_lock_waive();
-        free(agent);
+        agent.state = ABSENT;
         return plait_fail(PLAIT_ERR_OTHER,
                           "cannot start the thread that serves locks: %s; raise `ulimit -u`, or "
                           "give the window the hint no_locks",
                           strerror(failure));
     }
-    pthread_setname_np(agent->thread, "plait-rma");
-    current = agent;
+    pthread_setname_np(agent.thread, "plait-rma");
     return PLAIT_OK;
 }
 
@@ -94,10 +114,15 @@ int plait_rma_agent_engage(struct plait_win *win)
 {
     if (win->has_agent || win->direct_count == win->size || win->hints[PLAIT_RMA_NO_LOCKS])
         return PLAIT_OK;
-    int error = current ? PLAIT_OK : start();
-    win->has_agent = !error;
-    window_count += !error;
-    return error;
+    int error = agent.state == ABSENT ? start() : PLAIT_OK;
+    if (error)
+        return error;
+    win->has_agent = true;
+    agent.window_count++;
+    plait_lock_require();
+    if (atomic_exchange(&agent.state, ENGAGED) == PARKED)
+        rouse();
+    return PLAIT_OK;
 }
 
 void plait_rma_agent_dismiss(struct plait_win *win)
@@ -105,16 +130,26 @@ void plait_rma_agent_dismiss(struct plait_win *win)
     if (!win->has_agent)
         return;
     win->has_agent = false;
-    if (--window_count > 0)
+    if (--agent.window_count > 0)
         return;
-    struct agent *agent = current;
-    current = NULL;
-    agent->dismissed = true;
-    syscall(SYS_futex, &agent->dismissed, FUTEX_WAKE_PRIVATE, 1, NULL, NULL, 0);
-    plait_progress_wake();
+    agent.state = DISMISSED;
+    /* Another thread may make a window meanwhile. */
+    while (agent.is_inside && !agent.window_count) {
+        plait_progress_wake();
+        int depth = plait_lock_suspend();
+        sched_yield();
+        plait_lock_resume(depth);
+    }
+    if (!agent.window_count)
+        plait_lock_waive();
+}
+
+void plait_rma_agent_stop(void)
+{
+    if (atomic_exchange(&agent.state, ABSENT) == ABSENT)
+        return;
+    rouse();
     int depth = plait_lock_suspend();
-    pthread_join(agent->thread, NULL);
+    pthread_join(agent.thread, NULL);
     plait_lock_resume(depth);
-    free(agent);
-    plait_lock_waive();
 }

@@ -10,4 +10,7 @@ int plait_rma_agent_engage(struct plait_win *win);
 
 void plait_rma_agent_dismiss(struct plait_win *win);
 
+/* Ends the thread, once no window is left. */
+void plait_rma_agent_stop(void);
+
 #endif

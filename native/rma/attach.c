@@ -42,6 +42,30 @@ bool plait_win_holds(const struct plait_win *win, __int128 low, __int128 high)
     return low >= high;
 }
 
+static bool holds_shape(const struct plait_win *win, const struct plait_shape *shape, __int128 base)
+{
+    const struct plait_node *node = shape->node;
+    __int128 at = base + shape->offset;
+    for (int64_t i = 0; node && i < node->count; i++)
+        if (!holds_shape(win, plait_node_child(node, i), at + plait_node_offset(node, i)))
+            return false;
+    return node || plait_win_holds(win, at, at + shape->size);
+}
+
+bool plait_win_holds_items(const struct plait_win *win, int64_t offset, int64_t count,
+                           const struct plait_datatype *type)
+{
+    __int128 first = (__int128)offset + type->true_lb, last = (__int128)(count - 1) * type->extent;
+    if (plait_win_holds(win, first + (last < 0 ? last : 0),
+                        first + type->true_extent + (last > 0 ? last : 0)))
+        return true;
+    /* The gaps need not be attached. */
+    bool holds = !type->dense;
+    for (int64_t i = 0; i < count && holds; i++)
+        holds = holds_shape(win, &type->shape, offset + (__int128)i * type->extent);
+    return holds;
+}
+
 static int check_dynamic(const struct plait_win *win)
 {
     if (win->flavor != PLAIT_WIN_FLAVOR_DYNAMIC)

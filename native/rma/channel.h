@@ -98,6 +98,7 @@ struct plait_rma_channel {
     struct plait_rma_ticket ticket;
     struct plait_list queue_link;
     bool holds_lock;
+    bool obeys; /* the operation that is arriving */
 };
 
 /* Counts fragments sent and messages handled. It is written under the engine's lock, and the agent

@@ -33,16 +33,6 @@ PLAIT_INLINE void store(struct plait_rma_channel *channel, uint64_t offset, cons
         refuse(channel, offset, 0);
 }
 
-/* Every fragment is judged by the whole operation, which so is carried out wholly or not at all. */
-static bool is_inside(const struct plait_win *win, uint64_t offset, const struct plait_view *view)
-{
-    const struct plait_datatype *type = view->type;
-    __int128 first = (__int128)(int64_t)offset + type->true_lb;
-    __int128 last = (__int128)(view->count - 1) * type->extent;
-    return plait_win_holds(win, first + (last < 0 ? last : 0),
-                           first + type->true_extent + (last > 0 ? last : 0));
-}
-
 static PLAIT_NOINLINE void update(struct plait_rma_channel *channel,
                                   const struct plait_rma_order *order,
                                   const struct plait_view *view, const char *input, bool answered)
@@ -76,7 +66,11 @@ static PLAIT_NOINLINE void obey(struct plait_rma_channel *channel, unsigned kind
         view.type = channel->layout;
 
     bool answered = kind == PLAIT_RMA_GET || kind & PLAIT_RMA_ANSWERED;
-    if (!is_inside(channel->win, offset, &view))
+    /* The first fragment is judged for all, so an operation is carried out wholly or not at all. */
+    if (order.position == 0)
+        channel->obeys =
+            plait_win_holds_items(channel->win, (int64_t)offset, view.count, view.type);
+    if (!channel->obeys)
         refuse(channel, offset, answered ? order.bytes : 0);
     else if (kind == PLAIT_RMA_PUT)
         plait_view_unpack(&view, order.position, data, order.bytes);

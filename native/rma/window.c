@@ -202,4 +202,5 @@ void plait_rma_stop(void)
         dismantle(win);
         plait_object_release(&win->object);
     }
+    plait_rma_agent_stop();
 }

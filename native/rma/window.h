@@ -125,6 +125,10 @@ int plait_win_share_memory(struct plait_win *win, size_t alignment, int error);
 /* attach.c. Whether this rank's memory has these bytes: offsets, or if attached, addresses. */
 bool plait_win_holds(const struct plait_win *win, __int128 low, __int128 high);
 
+/* The same for all the data of `count` items at `offset`. */
+bool plait_win_holds_items(const struct plait_win *win, int64_t offset, int64_t count,
+                           const struct plait_datatype *type);
+
 /* active.c */
 int plait_win_check_assertion(int assertion, int allowed, const char *names);
 

@@ -35,13 +35,6 @@ static int count_agents(void)
     return count;
 }
 
-/* The kernel lists a thread for a moment after it was joined. */
-static void await_no_agent(void)
-{
-    while (count_agents())
-        sched_yield();
-}
-
 static void access_busy_target(const struct window *window)
 {
     static int sent[COUNT], got[COUNT];
@@ -59,6 +52,15 @@ static void access_busy_target(const struct window *window)
     MPI_Win_unlock_all(window->win);
 }
 
+static void play(struct window *window)
+{
+    if (window->rank == 0 && window->size == 2)
+        access_busy_target(window);
+    while (window->rank == 1 && !atomic_load((atomic_int *)(void *)window->base))
+        sched_yield();
+    window_close(window);
+}
+
 static int reaches_other(const struct window *window)
 {
     MPI_Aint size = 0;
@@ -69,20 +71,33 @@ static int reaches_other(const struct window *window)
     return size > 0;
 }
 
+/* The window is left to MPI_Finalize. */
 static void hint_spares_thread(void)
 {
+    static int word;
     MPI_Info info;
     MPI_Win win;
-    int word;
     MPI_Info_create(&info);
     MPI_Info_set(info, "no_locks", "true");
     MPI_Win_create(&word, sizeof word, 1, info, MPI_COMM_WORLD, &win);
     CHECK_EQUAL(count_agents(), 0);
-    MPI_Info_set(info, "no_locks", "false");
-    MPI_Win_set_info(win, info);
-    CHECK_EQUAL(count_agents(), 1);
     MPI_Info_free(&info);
-    /* The window is left to MPI_Finalize. */
+}
+
+/* A window that had promised no locks is served once it takes that back. */
+static void hint_is_taken_back(void)
+{
+    MPI_Info info;
+    struct window window = {.base = calloc(COUNT + 1, sizeof(int)), .kind = CREATED, .size = 2};
+    MPI_Comm_dup(MPI_COMM_WORLD, &window.comm);
+    MPI_Comm_rank(window.comm, &window.rank);
+    MPI_Info_create(&info);
+    MPI_Info_set(info, "no_locks", "true");
+    MPI_Win_create(window.base, (COUNT + 1) * sizeof(int), 1, info, window.comm, &window.win);
+    MPI_Info_set(info, "no_locks", "false");
+    MPI_Win_set_info(window.win, info);
+    MPI_Info_free(&info);
+    play(&window);
 }
 
 int main(void)
@@ -97,20 +112,19 @@ int main(void)
     const char *btl = getenv("PLAIT_btl");
     int has_shm = local_size == 2 && (!btl || strstr(btl, "shm"));
 
-    for (enum kind kind = 0; kind < KINDS; kind++) {
-        struct window window = window_open(kind, (COUNT + 1) * sizeof(int), MPI_COMM_WORLD);
-        int is_direct = kind == SHARED || (has_shm && (kind == LENT || kind == ALLOCATED));
+    hint_spares_thread();
+    const enum kind kinds[KINDS] = {SHARED, ALLOCATED, LENT, MIXED, CREATED, DYNAMIC};
+    for (int i = 0; i < KINDS; i++) {
+        struct window window = window_open(kinds[i], (COUNT + 1) * sizeof(int), MPI_COMM_WORLD);
+        int is_direct = i < (has_shm ? 3 : 1);
         CHECK_EQUAL(reaches_other(&window), is_direct);
         CHECK_EQUAL(count_agents(), !is_direct);
-        if (window.rank == 0 && window.size == 2)
-            access_busy_target(&window);
-        while (window.rank == 1 && !atomic_load((atomic_int *)(void *)window.base))
-            sched_yield();
-        window_close(&window);
-        await_no_agent();
+        play(&window);
     }
-    hint_spares_thread();
+    hint_is_taken_back();
     MPI_Finalize();
-    await_no_agent();
+    /* The kernel lists a thread for a moment after it was joined. */
+    while (count_agents())
+        sched_yield();
     return 0;
 }

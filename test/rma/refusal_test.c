@@ -139,9 +139,22 @@ static void detached_memory(const struct window *window, MPI_Aint at)
     MPI_Barrier(window->comm);
     MPI_Win_attach(win, window->base + 4, 4);
     MPI_Win_attach(win, window->base, 4);
+    MPI_Win_attach(win, window->base + 12, 4);
     MPI_Win_fence(0, win);
     MPI_Get(got, 2, MPI_INT, next, at, 2, MPI_INT, win);
     CHECK_EQUAL(MPI_Win_fence(0, win), MPI_SUCCESS);
+
+    /* A gap in its datatype need not be attached, but each element must. */
+    MPI_Datatype ends;
+    MPI_Type_vector(2, 1, 2, MPI_INT, &ends);
+    MPI_Type_commit(&ends);
+    CHECK_EQUAL(MPI_Get(got, 2, MPI_INT, rank, window->starts[rank] + 4, 1, ends, win),
+                MPI_SUCCESS);
+    MPI_Get(got + 2, 2, MPI_INT, next, at + 4, 1, ends, win);
+    CHECK_EQUAL(MPI_Win_fence(0, win), MPI_SUCCESS);
+    MPI_Put(data, 2, MPI_INT, next, at, 1, ends, win);
+    CHECK_REFUSED(MPI_Win_fence(0, win), MPI_ERR_RMA_RANGE, "attached");
+    MPI_Type_free(&ends);
 }
 
 /* One rank's fault reaches all, so that none is left waiting. */
