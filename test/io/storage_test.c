@@ -1,7 +1,7 @@
 /* What reaches the system, and what comes of its failures. This program's own pread and pwrite
  * stand in for a disk that is slow, fills up or breaks.
- * test: ranks=3 flags="-rdynamic -pthread" */
-#define _GNU_SOURCE 1
+ * test: ranks=3 flags="-D_GNU_SOURCE -rdynamic -pthread" */
+
 #include <errno.h>
 #include <sched.h>
 #include <stdatomic.h>
