@@ -11,9 +11,9 @@ int plait_face_refuse_null(const char *argument)
 int plait_face_raise(bool locked, int error, const char *procedure, enum plait_kind kind,
                      int64_t handle)
 {
-    if (!locked)
-        locked = plait_enter();
+    bool whole = plait_enter(); /* the call may have held only its strand */
     error = plait_errhandler_raise_on(kind, handle, procedure, error);
+    plait_leave(whole);
     plait_leave(locked);
     return error;
 }

@@ -20,6 +20,7 @@
 #include "layout/op.h"
 #include "layout/pack.h"
 #include "p2p/complete.h"
+#include "p2p/enter.h"
 #include "p2p/generalized.h"
 #include "p2p/p2p.h"
 

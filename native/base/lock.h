@@ -1,5 +1,9 @@
-/* The engine's lock. A face holds it from its first handle lookup to its return, and a wait gives
- * it up while idle. It nests, so a callback may call MPI. It costs one test without threads. */
+/* The engine's locks, one for each strand. A strand is a set of communicators with their own
+ * matching, requests and connections. A call that stays within a strand holds that strand's lock;
+ * any other holds them all, which is the engine's lock.
+ *
+ * A face holds its locks from its first handle lookup to its return, and a wait gives them up while
+ * idle. They nest, so a callback may call MPI. They cost one test without threads. */
 #ifndef PLAIT_BASE_LOCK_H
 #define PLAIT_BASE_LOCK_H
 
@@ -7,6 +11,9 @@
 #include <stdbool.h>
 
 #include "base/compiler.h"
+
+/* Strand 0 always exists, and carries whatever is not a program's own communicator. */
+enum { PLAIT_STRAND_LIMIT = 8 };
 
 /* True until MPI is started at a level below MPI_THREAD_MULTIPLE. A second bit is for these two. */
 extern atomic_uchar plait_lock_needed;
@@ -16,19 +23,66 @@ extern atomic_uchar plait_lock_needed;
 void plait_lock_require(void);
 void plait_lock_waive(void);
 
+/* Strands in use. It grows under the engine's lock. */
+extern atomic_uint plait_strand_count;
+
+/* The engine's lock, or those of some strands, given as bits. A thread that asks for more than it
+ * has first lets go of that, so what it has read may have changed. */
 void plait_lock_acquire(void);
+void plait_lock_acquire_strands(unsigned strands);
 void plait_lock_release(void);
 
-/* Lets go of the lock however deeply it is held, and takes it back to the same depth. */
+/* Lets go of the locks however deeply they are held, and takes them back to the same depth. */
 int plait_lock_suspend(void);
 void plait_lock_resume(int depth);
 
-/* Whether another thread is waiting for the lock. */
+/* The strands that this thread may touch, as bits. */
+unsigned plait_lock_held(void);
+
+/* Adds a strand to those, if nobody has it, and takes it away again. */
+bool plait_lock_borrow(unsigned strand);
+void plait_lock_give_back(unsigned strand);
+
+/* Whether another thread is waiting for a lock that this one holds. */
 bool plait_lock_is_wanted(void);
+
+/* Brings one more strand into use. The caller holds the engine's lock, and still does afterwards.
+ */
+void plait_lock_add_strand(void);
+
+/* Work that needs the engine's lock. */
+struct plait_chore {
+    struct plait_chore *next;
+    void (*run)(struct plait_chore *chore);
+};
+
+/* For a thread that lacks that lock: the next to take it does the work. */
+void plait_lock_leave_chore(struct plait_chore *chore);
+
+/* Guards the little that all strands change. It nests; its holder must not wait for a peer's call,
+ * nor ask for another lock. */
+void plait_lock_common(void);
+void plait_unlock_common(void);
 
 PLAIT_INLINE bool plait_lock_is_needed(void)
 {
     return plait_unlikely(atomic_load_explicit(&plait_lock_needed, memory_order_relaxed));
+}
+
+PLAIT_INLINE unsigned plait_strands_in_use(void)
+{
+    return atomic_load_explicit(&plait_strand_count, memory_order_relaxed);
+}
+
+/* If not, any lock is the engine's. */
+PLAIT_INLINE bool plait_strands_are_several(void)
+{
+    return plait_unlikely(plait_strands_in_use() > 1);
+}
+
+PLAIT_INLINE bool plait_lock_is_whole(void)
+{
+    return !plait_strands_are_several() || plait_lock_held() == (1U << plait_strands_in_use()) - 1;
 }
 
 /* Returns what plait_leave needs. */
@@ -45,5 +99,10 @@ PLAIT_INLINE void plait_leave(bool locked)
     if (plait_unlikely(locked))
         plait_lock_release();
 }
+
+#define plait_each_strand(strand, bits)                                                            \
+    for (unsigned strand##_rest = (bits), strand;                                                  \
+         strand##_rest && ((strand) = (unsigned)__builtin_ctz(strand##_rest), true);               \
+         strand##_rest &= strand##_rest - 1)
 
 #endif

@@ -34,6 +34,10 @@ static struct plait_object *first_slots[FIRST_TABLE_SIZE];
 struct plait_object_table plait_objects = {first_slots, FIRST_TABLE_SIZE};
 _Atomic enum plait_phase plait_phase;
 
+/* Volatile, or the compiler would drop these only references. */
+static struct plait_object **volatile outgrown[__builtin_ctz(LARGEST_TABLE_SIZE)];
+static int outgrown_count;
+
 static uint64_t next_index = PLAIT_FIRST_DYNAMIC_INDEX;
 static uint64_t dynamic_count;
 static _Thread_local struct plait_object *blamed;
@@ -47,14 +51,14 @@ static int grow_table(void)
         return plait_fail(PLAIT_ERR_NO_MEM, "no room for more than %" PRIu64 " handles; free some",
                           dynamic_count);
     memcpy(slots, plait_objects.slots, plait_objects.size * sizeof(struct plait_object *));
-    if (plait_objects.slots != first_slots)
-        free(plait_objects.slots);
-    plait_objects = (struct plait_object_table){slots, size};
+    outgrown[outgrown_count++] = plait_objects.slots;
+    plait_objects.slots = slots;
+    plait_objects.size = size;
     return PLAIT_OK;
 }
 
-int plait_object_register(struct plait_object *object, enum plait_kind kind,
-                          void (*destroy)(struct plait_object *))
+static int add(struct plait_object *object, enum plait_kind kind,
+               void (*destroy)(struct plait_object *))
 {
     if (2 * dynamic_count >= plait_objects.size - PLAIT_FIRST_DYNAMIC_INDEX) {
         int error = grow_table();
@@ -73,6 +77,15 @@ int plait_object_register(struct plait_object *object, enum plait_kind kind,
     return PLAIT_OK;
 }
 
+int plait_object_register(struct plait_object *object, enum plait_kind kind,
+                          void (*destroy)(struct plait_object *))
+{
+    plait_lock_common();
+    int error = add(object, kind, destroy);
+    plait_unlock_common();
+    return error;
+}
+
 void plait_object_predefine(struct plait_object *object, enum plait_kind kind, int index)
 {
     *object = (struct plait_object){.index = index, .kind = kind, .references = 1};
@@ -81,16 +94,37 @@ void plait_object_predefine(struct plait_object *object, enum plait_kind kind, i
 
 void plait_object_unregister(struct plait_object *object)
 {
+    plait_lock_common();
     plait_objects.slots[object->index] = NULL;
     dynamic_count -= !plait_object_is_predefined(object);
+    plait_unlock_common();
+}
+
+struct remains {
+    struct plait_chore chore;
+    struct plait_object *object;
+};
+
+static void destroy_remains(struct plait_chore *chore)
+{
+    struct remains *remains = plait_container_of(chore, struct remains, chore);
+    plait_object_destroy(remains->object);
+    free(remains);
 }
 
 void plait_object_destroy(struct plait_object *object)
 {
-    if (plait_object_is_predefined(object))
+    if (plait_lock_is_whole()) {
+        plait_object_unregister(object);
+        object->destroy(object);
         return;
-    plait_object_unregister(object);
-    object->destroy(object);
+    }
+    /* Without memory the object just stays. */
+    struct remains *remains = malloc(sizeof *remains);
+    if (remains) {
+        *remains = (struct remains){{.run = destroy_remains}, object};
+        plait_lock_leave_chore(&remains->chore);
+    }
 }
 
 int plait_object_refuse(int64_t handle, enum plait_kind kind, const char *argument)

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "base/compiler.h"
+#include "base/lock.h"
 
 /* The standard ABI reserves the values below this for predefined handles. */
 #define PLAIT_FIRST_DYNAMIC_INDEX 4096
@@ -30,15 +30,17 @@ enum plait_kind {
 /* The first member of each such object, always named `object`. */
 struct plait_object {
     int32_t index;
-    enum plait_kind kind;
+    uint8_t kind;
+    uint8_t strand;     /* of a communicator, its groups, and its requests and messages */
     int32_t references; /* the program's handles and the engine's own */
     int32_t handles;    /* the program's alone, so that a second free cannot steal the engine's */
     void (*destroy)(struct plait_object *object);
 };
 
 struct plait_object_table {
-    struct plait_object **slots;
-    uint64_t size;
+    /* Read with no lock: `size` grows after `slots` has, and an outgrown table is kept. */
+    struct plait_object **_Atomic slots;
+    _Atomic uint64_t size;
 };
 
 extern struct plait_object_table plait_objects;
@@ -71,6 +73,7 @@ struct plait_object *plait_object_take_blame(void);
 enum plait_phase { PLAIT_PHASE_NEW, PLAIT_PHASE_RUNNING, PLAIT_PHASE_FINALIZED };
 extern _Atomic enum plait_phase plait_phase;
 
+/* Where the caller holds only some strands, this is put off until a thread holds them all. */
 void plait_object_destroy(struct plait_object *object);
 
 /* The object, or NULL. */
@@ -89,12 +92,23 @@ PLAIT_INLINE bool plait_object_is_predefined(const struct plait_object *object)
 
 PLAIT_INLINE void plait_object_retain(struct plait_object *object)
 {
-    object->references++;
+    /* Not counting the predefined ones keeps threads off each other's cache lines. */
+    if (plait_object_is_predefined(object))
+        return;
+    if (plait_strands_are_several())
+        __atomic_fetch_add(&object->references, 1, __ATOMIC_RELAXED);
+    else
+        object->references++;
 }
 
 PLAIT_INLINE void plait_object_release(struct plait_object *object)
 {
-    if (plait_unlikely(--object->references == 0))
+    if (plait_object_is_predefined(object))
+        return;
+    int32_t left = plait_strands_are_several()
+                       ? __atomic_sub_fetch(&object->references, 1, __ATOMIC_ACQ_REL)
+                       : --object->references;
+    if (plait_unlikely(left == 0))
         plait_object_destroy(object);
 }
 

@@ -25,9 +25,16 @@ struct chunk {
     _Alignas(SCRATCH_ALIGNMENT) char bytes[];
 };
 
-static struct plait_schedule *spares;
-static int spare_count;
-static size_t spare_bytes;
+static struct spares {
+    alignas(2 * PLAIT_CACHE_LINE) struct plait_schedule *first;
+    int count;
+    size_t bytes;
+} spares_by_strand[PLAIT_STRAND_LIMIT];
+
+PLAIT_INLINE struct spares *spares_for(const struct plait_schedule *schedule)
+{
+    return &spares_by_strand[schedule->task.strand];
+}
 
 void plait_schedule_keep_fault(struct plait_schedule *schedule, int error)
 {
@@ -61,17 +68,19 @@ void plait_schedule_refuse_short(struct plait_schedule *schedule, int rank, int6
 struct plait_schedule *plait_schedule_begin(struct plait_comm *comm, struct plait_op *op,
                                             enum plait_form form)
 {
-    struct plait_schedule *schedule = spares;
+    struct spares *spares = &spares_by_strand[comm->object.strand];
+    struct plait_schedule *schedule = spares->first;
     if (plait_likely(schedule)) {
-        spares = schedule->next_spare;
-        spare_count--;
-        spare_bytes -= schedule->chunks ? schedule->chunks->size : 0;
+        spares->first = schedule->next_spare;
+        spares->count--;
+        spares->bytes -= schedule->chunks ? schedule->chunks->size : 0;
     } else {
         schedule = calloc(1, sizeof *schedule);
         if (!schedule) {
             plait_error_describe(PLAIT_ERR_NO_MEM, "no memory to start a collective operation");
             return NULL;
         }
+        schedule->task.strand = comm->object.strand;
     }
     schedule->comm = comm;
     schedule->op = op;
@@ -351,11 +360,12 @@ void plait_schedule_forget_fault(struct plait_schedule *schedule)
 /* Keeps the largest chunk: fresh memory would cost a page fault for every page. */
 static PLAIT_NOINLINE void trim_scratch(struct plait_schedule *schedule)
 {
+    struct spares *spares = spares_for(schedule);
     struct chunk *chunk = schedule->chunks;
     free_chunks(chunk->next);
     chunk->next = NULL;
     chunk->used = 0;
-    if (spare_count == SPARE_LIMIT || spare_bytes + chunk->size > KEPT_BYTES) {
+    if (spares->count == SPARE_LIMIT || spares->bytes + chunk->size > KEPT_BYTES) {
         plait_heap_free(chunk);
         schedule->chunks = NULL;
     }
@@ -363,13 +373,15 @@ static PLAIT_NOINLINE void trim_scratch(struct plait_schedule *schedule)
 
 PLAIT_INLINE void keep_spare(struct plait_schedule *schedule)
 {
-    schedule->next_spare = spares;
-    spares = schedule;
-    spare_count++;
+    struct spares *spares = spares_for(schedule);
+    schedule->next_spare = spares->first;
+    spares->first = schedule;
+    spares->count++;
 }
 
 void plait_schedule_destroy(struct plait_schedule *schedule)
 {
+    struct spares *spares = spares_for(schedule);
     if (schedule->holds_views) {
         each_view(schedule, release_view);
         if (schedule->op)
@@ -379,20 +391,21 @@ void plait_schedule_destroy(struct plait_schedule *schedule)
         plait_schedule_forget_fault(schedule);
     if (schedule->chunks)
         trim_scratch(schedule);
-    if (plait_unlikely(spare_count == SPARE_LIMIT || schedule->capacity > KEPT_STEPS)) {
+    if (plait_unlikely(spares->count == SPARE_LIMIT || schedule->capacity > KEPT_STEPS)) {
         free_schedule(schedule);
         return;
     }
     schedule->count = schedule->next = schedule->round_start = 0;
     schedule->has_late_reductions = schedule->holds_views = false;
     schedule->request = NULL;
-    spare_bytes += schedule->chunks ? schedule->chunks->size : 0;
+    spares->bytes += schedule->chunks ? schedule->chunks->size : 0;
     keep_spare(schedule);
 }
 
 int plait_schedule_run(struct plait_schedule *schedule, int *request)
 {
-    if (!schedule->at_once || schedule->error || schedule->chunks || spare_count == SPARE_LIMIT)
+    struct spares *spares = spares_for(schedule);
+    if (!schedule->at_once || schedule->error || schedule->chunks || spares->count == SPARE_LIMIT)
         return plait_schedule_run_steps(schedule, request);
     keep_spare(schedule);
     return PLAIT_OK;
@@ -400,11 +413,13 @@ int plait_schedule_run(struct plait_schedule *schedule, int *request)
 
 void plait_schedule_stop(void)
 {
-    while (spares) {
-        struct plait_schedule *schedule = spares;
-        spares = schedule->next_spare;
-        free_schedule(schedule);
+    for (unsigned strand = 0; strand < PLAIT_STRAND_LIMIT; strand++) {
+        struct spares *spares = &spares_by_strand[strand];
+        while (spares->first) {
+            struct plait_schedule *schedule = spares->first;
+            spares->first = schedule->next_spare;
+            free_schedule(schedule);
+        }
+        *spares = (struct spares){0};
     }
-    spare_count = 0;
-    spare_bytes = 0;
 }

@@ -208,11 +208,13 @@ static const struct plait_request_class classes[] = {
     [PLAIT_FORM_NONBLOCKING] = {.noun = "a collective operation",
                                 .report = report,
                                 .release = release,
+                                .stays_in_strand = true,
                                 .must_complete = true},
     [PLAIT_FORM_PERSISTENT] = {.noun = "a persistent collective operation",
                                .start = start,
                                .report = report,
                                .release = release,
+                               .stays_in_strand = true,
                                .must_complete = true},
 };
 

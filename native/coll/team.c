@@ -1,5 +1,4 @@
 #include "coll/team.h"
-
 #include <stdatomic.h>
 #include <stdlib.h>
 
@@ -91,7 +90,9 @@ const struct plait_hosts *plait_hosts_of(struct plait_group *group)
     if (known)
         return known;
     /* Communicators of one group may be in the hands of different threads. */
+    plait_lock_common(); /* for the runtime client */
     struct plait_hosts *hosts = map_hosts(group);
+    plait_unlock_common();
     if (atomic_compare_exchange_strong(&group->hosts, &known, hosts))
         return hosts;
     free(hosts);

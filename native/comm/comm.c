@@ -23,6 +23,48 @@ static struct plait_comm world, self;
 
 const struct plait_comm_host *plait_comm_host;
 
+unsigned plait_comm_strand_limit = 1;
+static int strand_loads[PLAIT_STRAND_LIMIT]; /* communicators in each, from 1 on */
+
+static unsigned propose_strand(void)
+{
+    unsigned best = 0;
+    for (unsigned strand = 1; strand < plait_comm_strand_limit; strand++)
+        if (!best || strand_loads[strand] < strand_loads[best])
+            best = strand;
+    return best;
+}
+
+unsigned plait_comm_proposed_strand(const struct plait_comm *comm)
+{
+    return comm->context / PLAIT_CHANNEL_COUNT % PLAIT_STRAND_LIMIT;
+}
+
+int plait_comm_move_to_strand(struct plait_comm *comm, unsigned strand)
+{
+    struct plait_group *group, *peers;
+    int error = plait_group_copy_for_strand(comm->group, strand, &group);
+    if (error)
+        return error;
+    if (!comm->is_inter) {
+        peers = group;
+        plait_object_retain(&group->object);
+    } else {
+        error = plait_group_copy_for_strand(comm->peers, strand, &peers);
+    }
+    if (error) {
+        plait_object_release(&group->object);
+        return error;
+    }
+    plait_object_release(&comm->group->object);
+    plait_object_release(&comm->peers->object);
+    comm->group = group;
+    comm->peers = peers;
+    comm->object.strand = (uint8_t)strand;
+    strand_loads[strand]++;
+    return PLAIT_OK;
+}
+
 /* The ranks of a job take turns along one run of numbers, which starts at the job's random id. */
 uint64_t plait_comm_mint_context(void)
 {
@@ -31,9 +73,9 @@ uint64_t plait_comm_mint_context(void)
     uint64_t context;
     do {
         uint64_t serial = minted++ * (uint64_t)job->size + (uint64_t)job->self.name.rank;
-        context = (job->self.name.job + serial) * PLAIT_CHANNEL_COUNT;
-    } while (context == WORLD_CONTEXT || context == SELF_CONTEXT);
-    return context;
+        context = (job->self.name.job + serial) * PLAIT_STRAND_LIMIT * PLAIT_CHANNEL_COUNT;
+    } while (context == WORLD_CONTEXT);
+    return context + (uint64_t)propose_strand() * PLAIT_CHANNEL_COUNT;
 }
 
 static void set_up(struct plait_comm *comm, struct plait_group *group, struct plait_group *remote,
@@ -68,6 +110,7 @@ static void destroy_comm(struct plait_object *object)
     struct plait_comm *comm = plait_container_of(object, struct plait_comm, object);
     if (comm->spans_jobs)
         plait_comm_host->release(comm);
+    strand_loads[object->strand] -= object->strand != 0;
     tear_down(comm);
     free(comm);
 }
@@ -83,6 +126,8 @@ int plait_comm_make(const struct plait_comm *parent, struct plait_group *group,
         free(comm);
         return error;
     }
+    group = plait_group_origin(group);
+    remote = remote ? plait_group_origin(remote) : NULL;
     set_up(comm, group, remote, context, parent->errhandler);
     if (plait_group_has_guests(group) || (remote && plait_group_has_guests(remote))) {
         error = plait_comm_host->hold(comm);

@@ -88,6 +88,14 @@ void plait_comm_stop_world(void);
 /* A context that no other communicator has had in this job, nor in practice in any other. */
 uint64_t plait_comm_mint_context(void);
 
+/* A minted context proposes the least used strand below this limit, or 0 if that is the only one.
+ */
+extern unsigned plait_comm_strand_limit;
+unsigned plait_comm_proposed_strand(const struct plait_comm *comm);
+
+/* Every communicator is made in strand 0. All members move it, or none, before it has traffic. */
+int plait_comm_move_to_strand(struct plait_comm *comm, unsigned strand);
+
 /* A new handle, with the error handler of `parent` and references of its own to the groups. This
  * process is in `group`; `remote` is NULL for an intracommunicator. */
 int plait_comm_make(const struct plait_comm *parent, struct plait_group *group,

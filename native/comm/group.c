@@ -46,6 +46,8 @@ bool plait_group_has_guests(const struct plait_group *group)
 static void destroy_group(struct plait_object *object)
 {
     struct plait_group *group = plait_container_of(object, struct plait_group, object);
+    if (group->origin)
+        plait_object_release(&group->origin->object);
     free(group->peers);
     free(group->hosts);
     free(group);
@@ -65,8 +67,8 @@ static int register_group(struct plait_group *group, struct plait_group **out)
 
 static int refer_to(struct plait_group *group, struct plait_group **out)
 {
-    plait_object_retain(&group->object);
-    *out = group;
+    *out = plait_group_origin(group);
+    plait_object_retain(&(*out)->object);
     return PLAIT_OK;
 }
 
@@ -78,6 +80,28 @@ int plait_group_from_stride(struct plait_name first, int64_t stride, int size,
         return PLAIT_ERR_NO_MEM;
     *group = (struct plait_group){.size = size, .first = first, .stride = stride};
     return register_group(group, out);
+}
+
+int plait_group_copy_for_strand(struct plait_group *group, unsigned strand,
+                                struct plait_group **out)
+{
+    struct plait_group *copy = plait_allocate(1, sizeof *copy, "a group");
+    if (!copy)
+        return PLAIT_ERR_NO_MEM;
+    *copy = (struct plait_group){.size = group->size,
+                                 .session = group->session,
+                                 .origin = group,
+                                 .names = group->names,
+                                 .first = group->first,
+                                 .stride = group->stride,
+                                 .slots = group->slots,
+                                 .slot_mask = group->slot_mask};
+    int error = register_group(copy, out);
+    if (error)
+        return error;
+    copy->object.strand = (uint8_t)strand;
+    plait_object_retain(&group->object);
+    return PLAIT_OK;
 }
 
 /* 0 if the names form no stride. */
@@ -142,6 +166,7 @@ int plait_group_select(struct plait_group *group, int n, const int *ranks, struc
 
 struct plait_group *plait_group_share(struct plait_group *group)
 {
+    group = plait_group_origin(group);
     plait_object_retain(&group->object);
     plait_object_give(&group->object);
     return group;

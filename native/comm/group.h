@@ -10,11 +10,12 @@ struct plait_peer;
 struct plait_group {
     struct plait_object object;
     int size;
-    int rank;                  /* this process's, or PLAIT_UNDEFINED */
-    int session;               /* the handle of the one that it derives from, or 0 */
-    struct plait_peer **peers; /* p2p's cache by rank: NULL, or a block to free() with the group */
-    void *_Atomic hosts;       /* the same, for where collectives find its members */
-    struct plait_name *names;  /* NULL for a stride */
+    int rank;                   /* this process's, or PLAIT_UNDEFINED */
+    int session;                /* the handle of the one that it derives from, or 0 */
+    struct plait_peer **peers;  /* p2p's cache by rank: NULL, or a block to free() with the group */
+    void *_Atomic hosts;        /* the same, for where collectives find its members */
+    struct plait_name *names;   /* NULL for a stride */
+    struct plait_group *origin; /* of a copy for a strand from 1 on, whose names it shares */
     struct plait_name first;
     int64_t stride;
     int *slots; /* with `names`: a hash table of ranks plus one */
@@ -68,6 +69,15 @@ int plait_group_select(struct plait_group *group, int n, const int *ranks,
 
 /* Marks a group that was just made from `source` as being of the same session. */
 void plait_group_derive(struct plait_group *made, const struct plait_group *source);
+
+/* A copy with its own cache of peers. No handle ever names it. */
+int plait_group_copy_for_strand(struct plait_group *group, unsigned strand,
+                                struct plait_group **out);
+
+PLAIT_INLINE struct plait_group *plait_group_origin(struct plait_group *group)
+{
+    return group->origin ? group->origin : group;
+}
 
 /* Gives the program another handle to the group. */
 struct plait_group *plait_group_share(struct plait_group *group);

@@ -38,6 +38,39 @@ int plait_context_share(struct plait_comm *comm, uint64_t *context)
     return plait_schedule_run(schedule, NULL);
 }
 
+/* Across an intercommunicator each side hears only of the other, so it takes a second round. */
+static int agree(struct plait_comm *comm, uint8_t *consent)
+{
+    int error = PLAIT_OK;
+    for (int round = 0; round <= comm->is_inter && !error; round++) {
+        uint8_t own = *consent;
+        struct plait_view send = plait_view_of_bytes(&own, 1);
+        struct plait_view recv = plait_view_of_bytes(consent, 1);
+        error = plait_coll_allreduce(&send, &recv, plait_object_find(PLAIT_BAND, PLAIT_KIND_OP),
+                                     comm, PLAIT_FORM_BLOCKING, NULL);
+        *consent &= own;
+    }
+    return error;
+}
+
+int plait_context_make_stranded(const struct plait_comm *parent, struct plait_group *group,
+                                struct plait_group *remote, uint64_t context,
+                                struct plait_comm **out)
+{
+    struct plait_comm *comm;
+    int error = plait_comm_make(parent, group, remote, context, &comm);
+    if (error)
+        return error;
+    unsigned strand = plait_comm_proposed_strand(comm);
+    if (plait_unlikely(strand) && !comm->spans_jobs) {
+        uint8_t consent = plait_p2p_open_strand(strand);
+        error = agree(comm, &consent);
+        if (!error && consent)
+            error = plait_comm_move_to_strand(comm, strand);
+    }
+    return plait_context_deliver(error, comm, out);
+}
+
 int plait_context_make_comm(struct plait_comm *comm, struct plait_group *group,
                             struct plait_comm **newcomm)
 {
@@ -46,7 +79,7 @@ int plait_context_make_comm(struct plait_comm *comm, struct plait_group *group,
     *newcomm = NULL;
     if (error || group->rank == PLAIT_UNDEFINED)
         return error;
-    return plait_comm_make(comm, group, NULL, context, newcomm);
+    return plait_context_make_stranded(comm, group, NULL, context, newcomm);
 }
 
 int plait_context_deliver(int error, struct plait_comm *made, struct plait_comm **newcomm)

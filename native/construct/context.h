@@ -20,6 +20,12 @@ void plait_context_add_share(struct plait_schedule *schedule, const struct plait
 int plait_context_make_comm(struct plait_comm *comm, struct plait_group *group,
                             struct plait_comm **newcomm);
 
+/* plait_comm_make, for the program. If all members can, they move it to the strand that the context
+ * proposes, so that threads use it side by side with others. */
+int plait_context_make_stranded(const struct plait_comm *parent, struct plait_group *group,
+                                struct plait_group *remote, uint64_t context,
+                                struct plait_comm **out);
+
 /* Hands over a communicator that was being completed, or frees it if that failed. */
 int plait_context_deliver(int error, struct plait_comm *made, struct plait_comm **newcomm);
 

@@ -70,5 +70,5 @@ int plait_comm_create_group(struct plait_comm *comm, struct plait_group *group, 
         return error;
     uint64_t context = plait_comm_mint_context();
     error = spread_context(comm, group, tag, &context);
-    return error ? error : plait_comm_make(comm, group, NULL, context, newcomm);
+    return error ? error : plait_context_make_stranded(comm, group, NULL, context, newcomm);
 }

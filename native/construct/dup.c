@@ -5,11 +5,13 @@
 #include "construct/context.h"
 
 static int make_copy(struct plait_comm *comm, struct plait_info *info, uint64_t context,
-                     struct plait_comm **newcomm)
+                     enum plait_form form, struct plait_comm **newcomm)
 {
     struct plait_comm *copy;
-    int error =
-        plait_comm_make(comm, comm->group, comm->is_inter ? comm->peers : NULL, context, &copy);
+    struct plait_group *remote = comm->is_inter ? comm->peers : NULL;
+    int error = form == PLAIT_FORM_BLOCKING
+                    ? plait_context_make_stranded(comm, comm->group, remote, context, &copy)
+                    : plait_comm_make(comm, comm->group, remote, context, &copy);
     if (error)
         return error;
     copy->topology = plait_topology_share(comm->topology);
@@ -25,7 +27,7 @@ int plait_comm_dup_with_info(struct plait_comm *comm, struct plait_info *info,
 {
     uint64_t context;
     int error = plait_context_share(comm, &context);
-    return error ? error : make_copy(comm, info, context, newcomm);
+    return error ? error : make_copy(comm, info, context, PLAIT_FORM_BLOCKING, newcomm);
 }
 
 int plait_comm_dup(struct plait_comm *comm, struct plait_comm **newcomm)
@@ -56,7 +58,7 @@ int plait_comm_idup_with_info(struct plait_comm *comm, struct plait_info *info,
                               struct plait_comm **newcomm, int *request)
 {
     struct plait_comm *copy;
-    int error = make_copy(comm, info, plait_comm_mint_context(), &copy);
+    int error = make_copy(comm, info, plait_comm_mint_context(), PLAIT_FORM_NONBLOCKING, &copy);
     if (error)
         return error;
     struct plait_schedule *schedule = plait_schedule_begin(comm, NULL, PLAIT_FORM_NONBLOCKING);

@@ -101,7 +101,7 @@ int plait_intercomm_merge(struct plait_comm *intercomm, int high, struct plait_c
                        : plait_group_union(theirs, ours, &merged);
     if (error)
         return error;
-    error = plait_comm_make(intercomm, merged, NULL, context, newintracomm);
+    error = plait_context_make_stranded(intercomm, merged, NULL, context, newintracomm);
     plait_group_free(&merged);
     return error;
 }

@@ -67,7 +67,7 @@ static int grant(struct plait_comm *comm, struct wish *wishes, uint64_t color,
     if (comm->is_inter)
         error = select_color(comm->peers, wishes + comm->size, color, &remote);
     if (!error && (!remote || remote->size > 0))
-        error = plait_comm_make(comm, local, remote, context, newcomm);
+        error = plait_context_make_stranded(comm, local, remote, context, newcomm);
     if (remote)
         plait_object_release(&remote->object);
     plait_object_release(&local->object);

@@ -76,12 +76,16 @@ int plait_engine_start(int thread_level)
 {
     if (state == CLOSED)
         return plait_fail(PLAIT_ERR_OTHER, "MPI cannot start again: the process is exiting");
-    if (start_count == 0 || thread_level == PLAIT_THREAD_MULTIPLE)
-        plait_lock_needed = thread_level == PLAIT_THREAD_MULTIPLE;
+    /* Strands, once allowed, outlast the session that wanted them, and need their locks. */
+    bool has_threads = thread_level == PLAIT_THREAD_MULTIPLE || plait_comm_strand_limit > 1;
+    if (start_count == 0 || has_threads)
+        plait_lock_needed = has_threads;
     int error = state == UNOPENED ? open_engine() : plait_client_start();
     if (error)
         return error;
     state = OPEN;
+    if (thread_level == PLAIT_THREAD_MULTIPLE)
+        plait_p2p_allow_strands();
     start_count++;
     plait_phase = PLAIT_PHASE_RUNNING;
     return PLAIT_OK;

@@ -2,6 +2,7 @@ libplait_so_0_SOURCES += \
 	%D%/bsend.c %D%/bsend.h \
 	%D%/check.c %D%/check.h \
 	%D%/complete.c %D%/complete.h \
+	%D%/enter.c %D%/enter.h \
 	%D%/failure.c %D%/failure.h \
 	%D%/generalized.c %D%/generalized.h \
 	%D%/guest.c %D%/guest.h \

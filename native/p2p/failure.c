@@ -77,7 +77,7 @@ struct plait_peer *plait_failure_find_dead(const struct plait_group *group)
     if (!plait_group_has_guests(group))
         return NULL;
     for (int rank = 0; rank < group->size; rank++) {
-        struct plait_peer *peer = plait_peer_find(plait_group_name(group, rank));
+        struct plait_peer *peer = plait_peer_find_member(group, rank);
         if (peer && peer->error && !peer->has_left && plait_peer_is_guest(peer->name))
             return peer;
     }
@@ -88,14 +88,14 @@ struct plait_peer *plait_failure_find(const struct plait_group *group, int sourc
 {
     struct plait_peer *peer;
     if (source >= 0) {
-        peer = plait_peer_find(plait_group_name(group, source));
+        peer = plait_peer_find_member(group, source);
         return peer && peer->error && (waits || !peer->has_left) ? peer : NULL;
     }
     peer = plait_failure_find_dead(group);
     if (peer || !waits)
         return peer;
     for (int rank = 0; rank < group->size; rank++) {
-        peer = plait_peer_find(plait_group_name(group, rank));
+        peer = plait_peer_find_member(group, rank);
         if (!peer || !peer->has_left)
             return NULL;
     }
@@ -151,7 +151,7 @@ static void break_communicators(struct plait_peer *peer)
              plait_group_rank_of(comm->peers, peer->name) == PLAIT_UNDEFINED))
             continue;
         comm->is_broken = true;
-        plait_table_each(&plait_matching.posted, fail_if_collective, &(struct breach){comm, peer});
+        plait_table_each(&peer->matching->posted, fail_if_collective, &(struct breach){comm, peer});
         plait_settle_cancel_sends(comm, COLLECTIVE_CHANNELS);
     }
 }
@@ -184,13 +184,15 @@ static bool end_transfers(struct plait_task *task)
     }
     fail_list(&peer->streams, peer);
     fail_list(&peer->waiting, peer);
-    if (service_hears)
+    if (service_hears && task->strand == 0)
         service_hears(peer);
-    plait_match_hash_fresh();
-    plait_table_each(&plait_matching.posted, check_source, NULL);
+    plait_match_hash_fresh(peer->matching);
+    plait_table_each(&peer->matching->posted, check_source, NULL);
     if (plait_peer_is_guest(peer->name)) {
+        bool locked = plait_enter(); /* to walk the table of objects */
         if (!peer->has_left)
             break_communicators(peer);
+        plait_leave(locked);
         plait_progress_wake();
         return true;
     }

@@ -145,7 +145,7 @@ static void clear_caches(void)
 
 static void drop_messages(void)
 {
-    plait_list_each (link, &plait_matching.arrivals) {
+    plait_list_each (link, &plait_matchings[0].arrivals) {
         struct plait_message *message = plait_container_of(link, struct plait_message, arrival);
         if (is_unheld(find(message->peer->name)))
             plait_message_drop(message);
@@ -198,7 +198,9 @@ void plait_guests_dismiss(void)
 static bool sweep_task(struct plait_task *task)
 {
     (void)task;
+    bool locked = plait_enter(); /* to walk the table of objects */
     plait_guests_sweep();
+    plait_leave(locked);
     return false;
 }
 

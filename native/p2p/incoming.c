@@ -125,7 +125,7 @@ static bool keep_whole(struct plait_peer *peer, struct plait_key envelope, const
 static PLAIT_NOINLINE bool deliver_whole(struct plait_peer *peer, struct plait_key envelope,
                                          const void *payload, size_t size)
 {
-    struct plait_transfer *transfer = plait_match_take_receive(envelope);
+    struct plait_transfer *transfer = plait_match_take_receive(peer->matching, envelope);
     if (!transfer)
         return keep_whole(peer, envelope, payload, size);
     return take_whole(transfer, peer, payload, (int64_t)size);
@@ -135,13 +135,14 @@ static PLAIT_NOINLINE bool deliver_whole(struct plait_peer *peer, struct plait_k
 bool plait_on_whole(struct plait_peer *peer, struct plait_key header, const void *payload,
                     size_t size)
 {
-    if (plait_unlikely(plait_list_is_empty(&plait_matching.fresh) || plait_matching.posted.count))
+    struct plait_matching *matching = peer->matching;
+    if (plait_unlikely(plait_list_is_empty(&matching->fresh) || matching->posted.count))
         return deliver_whole(peer, header, payload, size);
-    struct plait_transfer *transfer = plait_transfer_at(plait_matching.fresh.next);
+    struct plait_transfer *transfer = plait_transfer_at(matching->fresh.next);
     int64_t owed = peer->owed + (int64_t)size + PLAIT_ENVELOPE_COST;
     if (plait_unlikely(!plait_key_equal(transfer->entry.key, header) ||
                        (int64_t)size > transfer->short_room || owed >= plait_credit_batch ||
-                       plait_progress.sleepers))
+                       plait_progress_has_sleepers()))
         return deliver_whole(peer, header, payload, size);
     peer->owed = owed;
     plait_list_remove(&transfer->entry.link);
@@ -159,7 +160,7 @@ bool plait_on_offer(struct plait_peer *peer, struct plait_key header, const void
     memcpy(&offer, payload, sizeof offer);
     if (size == sizeof(struct plait_lending_offer))
         memcpy(&loan, (const char *)payload + sizeof offer, sizeof loan);
-    struct plait_transfer *transfer = plait_match_take_receive(header);
+    struct plait_transfer *transfer = plait_match_take_receive(peer->matching, header);
     if (transfer)
         return expect_rest(transfer, peer, offer, &loan, 0);
     struct plait_message *message = plait_message_file(peer, header, offer);
@@ -263,7 +264,8 @@ static PLAIT_COLD bool fail_if_source_has(struct plait_transfer *transfer)
 void plait_transfer_recv(struct plait_transfer *transfer, struct plait_group *group,
                          struct plait_key wanted)
 {
-    struct plait_message *message = plait_match_message(wanted);
+    struct plait_matching *matching = plait_matching_of(group);
+    struct plait_message *message = plait_match_message(matching, wanted);
     if (message) {
         plait_message_unfile(message);
         plait_transfer_recv_message(transfer, message);
@@ -273,7 +275,8 @@ void plait_transfer_recv(struct plait_transfer *transfer, struct plait_group *gr
     transfer->group = group;
     if (plait_unlikely(plait_failed_peers) && fail_if_source_has(transfer))
         return;
-    plait_match_post(transfer, plait_view_is_plain(&transfer->view) && !transfer->reduction);
+    plait_match_post(matching, transfer,
+                     plait_view_is_plain(&transfer->view) && !transfer->reduction);
 }
 
 void plait_transfer_cancel_recv(struct plait_transfer *transfer)

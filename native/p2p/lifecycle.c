@@ -29,6 +29,11 @@ static int64_t window_for(int ranks)
            (share < SMALLEST_SHARE ? share : SMALLEST_SHARE);
 }
 
+static struct plait_matching *matching_of(unsigned strand)
+{
+    return &plait_matchings[strand];
+}
+
 int plait_p2p_start(void)
 {
     const struct plait_job *job = plait_client_job();
@@ -36,6 +41,7 @@ int plait_p2p_start(void)
         .handlers = handlers,
         .handler_count = PLAIT_ID_COUNT,
         .credit = window_for(job->size),
+        .matching = matching_of,
         .push = plait_protocol_push,
         .fail = plait_peer_fail,
         .part = plait_peer_part,
@@ -44,7 +50,7 @@ int plait_p2p_start(void)
     plait_credit_batch = protocol.credit / 4;
     plait_loans_start();
 
-    int error = plait_match_start();
+    int error = plait_match_start(0);
     if (!error)
         error = plait_progress_start(job->crowded);
     if (!error)
@@ -56,6 +62,26 @@ int plait_p2p_start(void)
     if (error)
         plait_p2p_stop();
     return error;
+}
+
+void plait_p2p_allow_strands(void)
+{
+    if (plait_selection_has_strands())
+        plait_comm_strand_limit = (unsigned)plait_param_number(PLAIT_PARAM_mpi_strands);
+}
+
+bool plait_p2p_open_strand(unsigned wanted)
+{
+    for (unsigned strand = plait_strands_in_use();
+         strand <= wanted && wanted < plait_comm_strand_limit; strand++) {
+        /* Short of descriptors, say, communicators make do with the strands that there are. */
+        if (plait_match_start(strand) || plait_progress_start_strand(strand) ||
+            plait_peers_start_strand(strand))
+            plait_comm_strand_limit = strand;
+        else
+            plait_lock_add_strand();
+    }
+    return wanted < plait_comm_strand_limit;
 }
 
 static void note_unsent(struct plait_peer *peer, void *state)
@@ -103,6 +129,7 @@ static void drop_notes(struct plait_peer *peer, void *unused)
 
 void plait_p2p_stop(void)
 {
+    bool locked = plait_enter();
     plait_peers_each(drop_notes, NULL);
     plait_peers_stop();
     plait_guests_stop();
@@ -111,4 +138,5 @@ void plait_p2p_stop(void)
     plait_progress_stop();
     plait_match_stop();
     plait_heap_trim();
+    plait_leave(locked);
 }

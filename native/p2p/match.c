@@ -10,10 +10,7 @@
 /* Messages with up to this much data share one size, and some are kept for reuse. */
 enum { SHORT_MESSAGE = 64, SPARE_LIMIT = 1024 };
 
-struct plait_matching plait_matching;
-
-static struct plait_list spares = PLAIT_LIST_EMPTY(spares);
-static int spare_count;
+struct plait_matching plait_matchings[PLAIT_STRAND_LIMIT];
 
 static struct plait_key key_for(struct plait_key envelope, unsigned pattern)
 {
@@ -29,33 +26,34 @@ static unsigned pattern_of(struct plait_key wanted)
            (plait_envelope_tag(wanted) < 0 ? PLAIT_PATTERN_ANY_TAG : 0);
 }
 
-void plait_match_hash_fresh(void)
+void plait_match_hash_fresh(struct plait_matching *matching)
 {
-    plait_list_each (link, &plait_matching.fresh) {
+    plait_list_each (link, &matching->fresh) {
         struct plait_transfer *transfer = plait_transfer_at(link);
-        transfer->order = plait_matching.next_order++;
-        plait_matching.posted_by_pattern[pattern_of(transfer->entry.key)]++;
-        plait_table_add(&plait_matching.posted, &transfer->entry);
+        transfer->order = matching->next_order++;
+        matching->posted_by_pattern[pattern_of(transfer->entry.key)]++;
+        plait_table_add(&matching->posted, &transfer->entry);
     }
-    plait_list_init(&plait_matching.fresh);
+    plait_list_init(&matching->fresh);
 }
 
 void plait_match_unpost(struct plait_transfer *transfer)
 {
-    if (!plait_list_is_empty(&plait_matching.fresh))
-        plait_match_hash_fresh();
-    plait_matching.posted_by_pattern[pattern_of(transfer->entry.key)]--;
-    plait_table_remove(&plait_matching.posted, &transfer->entry);
+    struct plait_matching *matching = plait_matching_of(transfer->group);
+    if (!plait_list_is_empty(&matching->fresh))
+        plait_match_hash_fresh(matching);
+    matching->posted_by_pattern[pattern_of(transfer->entry.key)]--;
+    plait_table_remove(&matching->posted, &transfer->entry);
 }
 
-static struct plait_transfer *find_hashed(struct plait_key envelope)
+static struct plait_transfer *find_hashed(struct plait_matching *matching,
+                                          struct plait_key envelope)
 {
     struct plait_transfer *oldest = NULL;
     for (unsigned pattern = 0; pattern < PLAIT_PATTERN_COUNT; pattern++) {
-        if (!plait_matching.posted_by_pattern[pattern])
+        if (!matching->posted_by_pattern[pattern])
             continue;
-        struct plait_entry *entry =
-            plait_table_find(&plait_matching.posted, key_for(envelope, pattern));
+        struct plait_entry *entry = plait_table_find(&matching->posted, key_for(envelope, pattern));
         if (!entry)
             continue;
         struct plait_transfer *found = plait_container_of(entry, struct plait_transfer, entry);
@@ -65,23 +63,25 @@ static struct plait_transfer *find_hashed(struct plait_key envelope)
     return oldest;
 }
 
-static struct plait_transfer *take_first_fresh(struct plait_key envelope)
+static struct plait_transfer *take_first_fresh(struct plait_matching *matching,
+                                               struct plait_key envelope)
 {
-    if (plait_matching.posted.count || plait_list_is_empty(&plait_matching.fresh))
+    if (matching->posted.count || plait_list_is_empty(&matching->fresh))
         return NULL;
-    struct plait_transfer *first = plait_transfer_at(plait_matching.fresh.next);
+    struct plait_transfer *first = plait_transfer_at(matching->fresh.next);
     if (!plait_key_equal(first->entry.key, key_for(envelope, pattern_of(first->entry.key))))
         return NULL;
     plait_list_remove(&first->entry.link);
     return first;
 }
 
-struct plait_transfer *plait_match_take_receive(struct plait_key envelope)
+struct plait_transfer *plait_match_take_receive(struct plait_matching *matching,
+                                                struct plait_key envelope)
 {
-    struct plait_transfer *transfer = take_first_fresh(envelope);
+    struct plait_transfer *transfer = take_first_fresh(matching, envelope);
     if (!transfer) {
-        plait_match_hash_fresh();
-        transfer = find_hashed(envelope);
+        plait_match_hash_fresh(matching);
+        transfer = find_hashed(matching, envelope);
         if (!transfer)
             return NULL;
         plait_match_unpost(transfer);
@@ -92,13 +92,14 @@ struct plait_transfer *plait_match_take_receive(struct plait_key envelope)
 
 static void file_under(struct plait_message *message, unsigned pattern)
 {
+    struct plait_matching *matching = message->peer->matching;
     /* Only the program's own receives have wildcards. */
     struct plait_key envelope = plait_message_envelope(message);
     if (envelope.high % PLAIT_CHANNEL_COUNT != PLAIT_CHANNEL_USER)
         return;
     message->patterns |= 1U << pattern;
     message->entries[pattern].key = key_for(envelope, pattern);
-    plait_table_add(&plait_matching.unexpected, &message->entries[pattern]);
+    plait_table_add(&matching->unexpected, &message->entries[pattern]);
 }
 
 static struct plait_message *message_of(struct plait_entry *entry, unsigned pattern)
@@ -106,22 +107,24 @@ static struct plait_message *message_of(struct plait_entry *entry, unsigned patt
     return plait_container_of(entry - pattern, struct plait_message, entries);
 }
 
-struct plait_message *plait_match_find_unexpected(struct plait_key wanted)
+struct plait_message *plait_match_find_unexpected(struct plait_matching *matching,
+                                                  struct plait_key wanted)
 {
     unsigned pattern = pattern_of(wanted);
-    if (plait_unlikely(!(plait_matching.patterns & 1U << pattern))) {
-        plait_matching.patterns |= 1U << pattern;
-        plait_list_each (link, &plait_matching.arrivals)
+    if (plait_unlikely(!(matching->patterns & 1U << pattern))) {
+        matching->patterns |= 1U << pattern;
+        plait_list_each (link, &matching->arrivals)
             file_under(plait_container_of(link, struct plait_message, arrival), pattern);
     }
-    struct plait_entry *entry = plait_table_find(&plait_matching.unexpected, wanted);
+    struct plait_entry *entry = plait_table_find(&matching->unexpected, wanted);
     return entry ? message_of(entry, pattern) : NULL;
 }
 
 struct plait_message *plait_message_find_announced(const struct plait_peer *peer,
                                                    struct plait_key envelope, uint64_t token)
 {
-    plait_list_each (link, plait_table_bucket(&plait_matching.unexpected, envelope)) {
+    struct plait_matching *matching = peer->matching;
+    plait_list_each (link, plait_table_bucket(&matching->unexpected, envelope)) {
         struct plait_entry *entry = plait_container_of(link, struct plait_entry, link);
         if (!plait_key_equal(entry->key, envelope))
             continue;
@@ -139,10 +142,11 @@ static size_t data_size(struct plait_offer offer)
 
 static struct plait_message *allocate(const struct plait_peer *peer, struct plait_offer offer)
 {
-    if (data_size(offer) == SHORT_MESSAGE && spare_count) {
-        struct plait_list *link = spares.previous;
+    struct plait_matching *matching = peer->matching;
+    if (data_size(offer) == SHORT_MESSAGE && matching->spare_count) {
+        struct plait_list *link = matching->spares.previous;
         plait_list_remove(link);
-        spare_count--;
+        matching->spare_count--;
         return plait_container_of(link, struct plait_message, arrival);
     }
     struct plait_message *message = malloc(sizeof *message + data_size(offer));
@@ -159,17 +163,18 @@ static struct plait_message *allocate(const struct plait_peer *peer, struct plai
 struct plait_message *plait_message_file(struct plait_peer *peer, struct plait_key envelope,
                                          struct plait_offer offer)
 {
+    struct plait_matching *matching = peer->matching;
     struct plait_message *message = allocate(peer, offer);
     message->peer = peer;
     message->offer = offer;
     message->arrived = 0;
     message->patterns = 1U << PLAIT_PATTERN_EXACT;
     message->entries[PLAIT_PATTERN_EXACT].key = envelope;
-    plait_table_add(&plait_matching.unexpected, &message->entries[PLAIT_PATTERN_EXACT]);
-    for (unsigned pattern = 1; plait_matching.patterns >> pattern; pattern++)
-        if (plait_matching.patterns & 1U << pattern)
+    plait_table_add(&matching->unexpected, &message->entries[PLAIT_PATTERN_EXACT]);
+    for (unsigned pattern = 1; matching->patterns >> pattern; pattern++)
+        if (matching->patterns & 1U << pattern)
             file_under(message, pattern);
-    plait_list_append(&plait_matching.arrivals, &message->arrival);
+    plait_list_append(&matching->arrivals, &message->arrival);
     message->is_traced =
         plait_trace(PLAIT_TRACE_UNEXPECTED, peer->name.rank, envelope, offer.bytes);
     plait_progress_wake(); /* for a probe */
@@ -178,8 +183,9 @@ struct plait_message *plait_message_file(struct plait_peer *peer, struct plait_k
 
 void plait_message_unfile(struct plait_message *message)
 {
+    struct plait_matching *matching = message->peer->matching;
     for (unsigned bits = message->patterns; bits; bits &= bits - 1)
-        plait_table_remove(&plait_matching.unexpected, &message->entries[__builtin_ctz(bits)]);
+        plait_table_remove(&matching->unexpected, &message->entries[__builtin_ctz(bits)]);
     plait_list_remove(&message->arrival);
     if (plait_unlikely(message->is_traced))
         plait_trace(PLAIT_TRACE_CLAIMED, message->peer->name.rank, plait_message_envelope(message),
@@ -188,12 +194,13 @@ void plait_message_unfile(struct plait_message *message)
 
 void plait_message_free(struct plait_message *message)
 {
-    if (data_size(message->offer) != SHORT_MESSAGE || spare_count == SPARE_LIMIT) {
+    struct plait_matching *matching = message->peer->matching;
+    if (data_size(message->offer) != SHORT_MESSAGE || matching->spare_count == SPARE_LIMIT) {
         free(message);
         return;
     }
-    plait_list_append(&spares, &message->arrival);
-    spare_count++;
+    plait_list_append(&matching->spares, &message->arrival);
+    matching->spare_count++;
 }
 
 void plait_message_drop(struct plait_message *message)
@@ -204,13 +211,15 @@ void plait_message_drop(struct plait_message *message)
     plait_message_free(message);
 }
 
-int plait_match_start(void)
+int plait_match_start(unsigned strand)
 {
-    plait_matching = (struct plait_matching){.patterns = 1U << PLAIT_PATTERN_EXACT};
-    plait_list_init(&plait_matching.fresh);
-    plait_list_init(&plait_matching.arrivals);
-    int error = plait_table_create(&plait_matching.posted);
-    return error ? error : plait_table_create(&plait_matching.unexpected);
+    struct plait_matching *matching = &plait_matchings[strand];
+    *matching = (struct plait_matching){.patterns = 1U << PLAIT_PATTERN_EXACT};
+    plait_list_init(&matching->fresh);
+    plait_list_init(&matching->arrivals);
+    plait_list_init(&matching->spares);
+    int error = plait_table_create(&matching->posted);
+    return error ? error : plait_table_create(&matching->unexpected);
 }
 
 static void free_all(struct plait_list *messages)
@@ -222,9 +231,14 @@ static void free_all(struct plait_list *messages)
 
 void plait_match_stop(void)
 {
-    free_all(&plait_matching.arrivals);
-    free_all(&spares);
-    spare_count = 0;
-    plait_table_destroy(&plait_matching.posted);
-    plait_table_destroy(&plait_matching.unexpected);
+    for (unsigned strand = 0; strand < PLAIT_STRAND_LIMIT; strand++) {
+        struct plait_matching *matching = &plait_matchings[strand];
+        if (!matching->patterns)
+            continue; /* never started */
+        free_all(&matching->arrivals);
+        free_all(&matching->spares);
+        matching->spare_count = 0;
+        plait_table_destroy(&matching->posted);
+        plait_table_destroy(&matching->unexpected);
+    }
 }

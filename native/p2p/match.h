@@ -30,18 +30,26 @@ struct plait_message {
 };
 
 struct plait_matching {
-    struct plait_list
-        fresh; /* posted receives that are not hashed; all are younger than `posted` */
+    /* Posted receives that are not hashed; all are younger than `posted`. */
+    alignas(2 * PLAIT_CACHE_LINE) struct plait_list fresh;
     struct plait_table posted, unexpected;
     size_t posted_by_pattern[PLAIT_PATTERN_COUNT];
     uint64_t next_order;
     struct plait_list arrivals;
     unsigned patterns; /* a bit for each that unexpected messages are filed under */
+    struct plait_list spares;
+    int spare_count;
 };
 
-extern PLAIT_PRIVATE struct plait_matching plait_matching;
+extern PLAIT_PRIVATE struct plait_matching plait_matchings[PLAIT_STRAND_LIMIT];
 
-int plait_match_start(void);
+/* That of the strand which a communicator's group is in. */
+PLAIT_INLINE struct plait_matching *plait_matching_of(const struct plait_group *group)
+{
+    return &plait_matchings[group->object.strand];
+}
+
+int plait_match_start(unsigned strand);
 void plait_match_stop(void);
 
 /* A message with room for its eager data, filed under `envelope`. It ends the job if there is no
@@ -58,15 +66,17 @@ void plait_message_drop(struct plait_message *message);
 struct plait_message *plait_message_find_announced(const struct plait_peer *peer,
                                                    struct plait_key envelope, uint64_t token);
 
-struct plait_message *plait_match_find_unexpected(struct plait_key wanted);
+struct plait_message *plait_match_find_unexpected(struct plait_matching *matching,
+                                                  struct plait_key wanted);
 
 /* Takes the oldest posted receive that fits a message, and gives it the message's envelope. */
-struct plait_transfer *plait_match_take_receive(struct plait_key envelope);
+struct plait_transfer *plait_match_take_receive(struct plait_matching *matching,
+                                                struct plait_key envelope);
 
 void plait_match_unpost(struct plait_transfer *transfer);
 
 /* Moves all fresh receives into `posted`. */
-void plait_match_hash_fresh(void);
+void plait_match_hash_fresh(struct plait_matching *matching);
 
 PLAIT_INLINE struct plait_key plait_message_envelope(const struct plait_message *message)
 {
@@ -74,24 +84,26 @@ PLAIT_INLINE struct plait_key plait_message_envelope(const struct plait_message 
 }
 
 /* The oldest unexpected message that a receive would take, or NULL. */
-PLAIT_INLINE struct plait_message *plait_match_message(struct plait_key wanted)
+PLAIT_INLINE struct plait_message *plait_match_message(struct plait_matching *matching,
+                                                       struct plait_key wanted)
 {
-    return plait_matching.unexpected.count ? plait_match_find_unexpected(wanted) : NULL;
+    return matching->unexpected.count ? plait_match_find_unexpected(matching, wanted) : NULL;
 }
 
 /* `copies` says that its view is plain, and that it does not reduce. */
-PLAIT_INLINE void plait_match_post(struct plait_transfer *transfer, bool copies)
+PLAIT_INLINE void plait_match_post(struct plait_matching *matching, struct plait_transfer *transfer,
+                                   bool copies)
 {
     int64_t room =
         transfer->room < PLAIT_SHORT_COPY_LIMIT ? transfer->room : PLAIT_SHORT_COPY_LIMIT;
     transfer->short_room = copies ? room : -1;
     transfer->stage = PLAIT_STAGE_POSTED;
-    plait_list_append(&plait_matching.fresh, &transfer->entry.link);
+    plait_list_append(&matching->fresh, &transfer->entry.link);
 }
 
-PLAIT_INLINE bool plait_match_has_receives(void)
+PLAIT_INLINE bool plait_match_has_receives(const struct plait_matching *matching)
 {
-    return plait_matching.posted.count || !plait_list_is_empty(&plait_matching.fresh);
+    return matching->posted.count || !plait_list_is_empty(&matching->fresh);
 }
 
 #endif

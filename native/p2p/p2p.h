@@ -14,6 +14,12 @@
 /* Opens the transports. The runtime client must be running. */
 int plait_p2p_start(void);
 
+/* Lets new communicators have strands of their own, once threads may call MPI at the same time. */
+void plait_p2p_allow_strands(void);
+
+/* Says whether this rank can use the strand, and makes it ready if so. */
+bool plait_p2p_open_strand(unsigned wanted);
+
 /* Sends what is still queued or buffered, while everything above is still there. */
 int plait_p2p_flush(void);
 

@@ -305,6 +305,7 @@ int plait_partitioned_recv_init(const struct plait_view *view, int partitions, i
     if (error)
         return error;
     state->post.run = post_pieces;
+    state->post.strand = state->request->object.strand;
     *request = state->request->object.index;
     plait_start_recv(&state->announcement, source, tag, comm, PLAIT_CHANNEL_PARTITION);
     return PLAIT_OK;

@@ -12,9 +12,9 @@
 
 static struct plait_peer_protocol protocol;
 static struct plait_transport_host host;
-static struct plait_table peers;
+static struct plait_table peers[PLAIT_STRAND_LIMIT];
 
-int plait_failed_peers;
+atomic_int plait_failed_peers;
 
 /* Stands in for a transport's optional `send`. */
 static bool send_in_steps(struct plait_endpoint *endpoint, unsigned id, struct plait_key header,
@@ -34,10 +34,20 @@ bool plait_peer_is_guest(struct plait_name name)
     return name.job != host.self.name.job;
 }
 
+static struct plait_peer *find(struct plait_name name, unsigned strand)
+{
+    struct plait_entry *entry = plait_table_find(&peers[strand], plait_peer_key(name));
+    return entry ? plait_container_of(entry, struct plait_peer, entry) : NULL;
+}
+
 struct plait_peer *plait_peer_find(struct plait_name name)
 {
-    struct plait_entry *entry = plait_table_find(&peers, plait_peer_key(name));
-    return entry ? plait_container_of(entry, struct plait_peer, entry) : NULL;
+    return find(name, 0);
+}
+
+struct plait_peer *plait_peer_find_member(const struct plait_group *group, int rank)
+{
+    return find(plait_group_name(group, rank), group->object.strand);
 }
 
 static void set_up(struct plait_peer *peer, struct plait_name name, struct plait_route route)
@@ -48,7 +58,8 @@ static void set_up(struct plait_peer *peer, struct plait_name name, struct plait
         .endpoint = route.endpoint,
         .send = route.transport->send ? route.transport->send : send_in_steps,
         .transport = route.transport,
-        .push.run = protocol.push,
+        .matching = protocol.matching(route.strand),
+        .push = {.run = protocol.push, .strand = (uint8_t)route.strand},
         .name = name,
         .entry.key = plait_peer_key(name),
     };
@@ -57,12 +68,12 @@ static void set_up(struct plait_peer *peer, struct plait_name name, struct plait
     plait_list_init(&peer->sends);
     plait_list_init(&peer->streams);
     plait_list_init(&peer->waiting);
-    plait_table_add(&peers, &peer->entry);
+    plait_table_add(&peers[route.strand], &peer->entry);
 }
 
 static void tear_down(struct plait_peer *peer)
 {
-    plait_table_remove(&peers, &peer->entry);
+    plait_table_remove(&peers[peer->push.strand], &peer->entry);
     peer->transport->disconnect(peer->endpoint);
     plait_failed_peers -= peer->error != PLAIT_OK;
     plait_lending_end(&peer->lending);
@@ -90,9 +101,9 @@ static struct plait_peer *create(struct plait_name name, struct plait_route rout
     return peer;
 }
 
-static struct plait_peer *find_or_connect(struct plait_name name)
+static struct plait_peer *find_or_connect(struct plait_name name, unsigned strand)
 {
-    struct plait_peer *peer = plait_peer_find(name);
+    struct plait_peer *peer = find(name, strand);
     if (peer)
         return peer;
     if (plait_peer_is_guest(name)) {
@@ -103,7 +114,7 @@ static struct plait_peer *find_or_connect(struct plait_name name)
         return NULL;
     }
     struct plait_route route;
-    return plait_selection_connect(name, &route) == PLAIT_OK ? create(name, route) : NULL;
+    return plait_selection_connect(name, strand, &route) == PLAIT_OK ? create(name, route) : NULL;
 }
 
 int plait_peer_connect_guest(const struct plait_card *card, uint64_t pairing,
@@ -127,7 +138,7 @@ struct plait_peer *plait_peer_resolve(struct plait_group *group, int rank)
 {
     if (!group->peers)
         group->peers = calloc((size_t)group->size, sizeof(struct plait_peer *));
-    struct plait_peer *peer = find_or_connect(plait_group_name(group, rank));
+    struct plait_peer *peer = find_or_connect(plait_group_name(group, rank), group->object.strand);
     if (group->peers)
         group->peers[rank] = peer;
     return peer;
@@ -139,12 +150,17 @@ void plait_peer_end_job(const char *what)
     plait_client_abort(PLAIT_ERR_OTHER, plait_error_text());
 }
 
-static struct plait_endpoint *accept_peer(struct plait_name name)
+static struct plait_endpoint *accept_in(struct plait_name name, unsigned strand)
 {
-    struct plait_peer *peer = find_or_connect(name);
+    struct plait_peer *peer = find_or_connect(name, strand);
     if (!peer)
         plait_peer_end_job("cannot take a message");
     return peer->endpoint;
+}
+
+static struct plait_endpoint *accept_peer(struct plait_name name)
+{
+    return accept_in(name, 0);
 }
 
 static void fail(struct plait_peer *peer, int error)
@@ -181,12 +197,20 @@ int plait_peers_start(const struct plait_peer_protocol *given)
         .watch = plait_progress_watch,
         .wake = wake,
         .landing = protocol.landing,
+        .accept_in = accept_in,
+        .watch_in = plait_progress_watch_in,
     };
     memcpy(host.handlers, before.handlers, sizeof host.handlers);
     memcpy(host.handlers, protocol.handlers, protocol.handler_count * sizeof *host.handlers);
 
-    int error = plait_table_create(&peers);
+    int error = plait_table_create(&peers[0]);
     return error ? error : plait_selection_start(&host);
+}
+
+int plait_peers_start_strand(unsigned strand)
+{
+    int error = plait_table_create(&peers[strand]);
+    return error ? error : plait_selection_start_strand(strand);
 }
 
 struct visit {
@@ -202,7 +226,8 @@ static void visit_entry(struct plait_entry *entry, void *state)
 
 void plait_peers_each(void (*visit)(struct plait_peer *peer, void *state), void *state)
 {
-    plait_table_each(&peers, visit_entry, &(struct visit){visit, state});
+    plait_each_strand (strand, plait_lock_held())
+        plait_table_each(&peers[strand], visit_entry, &(struct visit){visit, state});
 }
 
 static void disconnect(struct plait_peer *peer, void *unused)
@@ -216,6 +241,7 @@ void plait_peers_stop(void)
     if (plait_selection_finish() != PLAIT_OK)
         plait_peer_end_job("cannot deliver its last messages");
     plait_peers_each(disconnect, NULL);
-    plait_table_destroy(&peers);
+    for (unsigned strand = 0; strand < PLAIT_STRAND_LIMIT; strand++)
+        plait_table_destroy(&peers[strand]);
     plait_selection_stop();
 }

@@ -8,6 +8,7 @@
 #include "transport/transport.h"
 
 struct plait_card;
+struct plait_matching;
 struct plait_message;
 struct plait_transfer;
 
@@ -18,6 +19,7 @@ struct plait_peer {
     struct plait_endpoint *endpoint;
     bool (*send)(struct plait_endpoint *, unsigned, struct plait_key, const void *, size_t);
     const struct plait_transport *transport;
+    struct plait_matching *matching; /* its strand's: a process is a different peer in each */
 
     /* Waiting for room: the protocol's own short messages; sends, in MPI's order; and the data of
      * sends that have met their receive. */
@@ -47,6 +49,7 @@ struct plait_peer_protocol {
     plait_handler *const *handlers;
     size_t handler_count;
     int64_t credit;
+    struct plait_matching *(*matching)(unsigned strand);
     bool (*push)(struct plait_task *task);
     void (*fail)(struct plait_peer *peer, int error);
     void (*part)(struct plait_peer *peer);
@@ -54,10 +57,13 @@ struct plait_peer_protocol {
 };
 
 /* How many peers have an error. */
-extern PLAIT_PRIVATE int plait_failed_peers;
+extern PLAIT_PRIVATE atomic_int plait_failed_peers;
 
 int plait_peers_start(const struct plait_peer_protocol *given);
+int plait_peers_start_strand(unsigned strand);
 void plait_peers_stop(void);
+
+/* Visits those of the strands that this thread holds. */
 void plait_peers_each(void (*visit)(struct plait_peer *peer, void *state), void *state);
 
 /* For the fault just described, when no call of the program's is there to return it. */
@@ -71,8 +77,9 @@ static inline struct plait_key plait_peer_key(struct plait_name name)
 /* Whether the process is of another job. */
 bool plait_peer_is_guest(struct plait_name name);
 
-/* NULL if it has not been connected. */
+/* In strand 0, and in the group's. NULL if it has not been connected. */
 struct plait_peer *plait_peer_find(struct plait_name name);
+struct plait_peer *plait_peer_find_member(const struct plait_group *group, int rank);
 
 /* Makes `*peer`, or gives a new link to one that has nothing under way. */
 int plait_peer_connect_guest(const struct plait_card *card, uint64_t pairing,

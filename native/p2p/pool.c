@@ -104,6 +104,7 @@ static bool give_back(struct plait_transfer *transfer)
 {
     struct block *block = plait_container_of(transfer, struct block, transfer);
     struct pool *pool = block->pool;
+    plait_lock_common(); /* sends in several strands may end at once */
     plait_list_remove(&block->link);
     pool->held--;
     plait_list_each (link, &pool->flushes) {
@@ -113,6 +114,7 @@ static bool give_back(struct plait_transfer *transfer)
             plait_transfer_finish(flush->transfer);
         }
     }
+    plait_unlock_common();
     if (pool->start == AUTOMATIC)
         free(block);
     return false;

@@ -6,9 +6,11 @@
 #ifndef PLAIT_P2P_PROGRESS_H
 #define PLAIT_P2P_PROGRESS_H
 
+#include <stdalign.h>
 #include <stdint.h>
 
 #include "base/list.h"
+#include "base/lock.h"
 #include "transport/registry.h"
 
 /* Work that a handler may not do itself, or that is waiting for room. */
@@ -16,6 +18,7 @@ struct plait_task {
     struct plait_list link;
     bool (*run)(struct plait_task *task); /* says whether it got anywhere; may queue itself again */
     bool queued;
+    uint8_t strand; /* whose lock it needs, both to be queued and to run */
 };
 
 struct plait_waiter {
@@ -23,35 +26,49 @@ struct plait_waiter {
     int64_t idle_since;
 };
 
-struct plait_progress {
-    bool (*poll)(void); /* of the one open transport, or of them all */
-    struct plait_list tasks;
-    unsigned spins;     /* polls before a waiter first looks up */
+struct plait_progress_strand {
+    alignas(2 * PLAIT_CACHE_LINE) struct plait_list tasks;
     unsigned shortcuts; /* receives that tried to do without a poll */
-    int sleepers;
+    atomic_uint rounds; /* by threads that call on this strand, so that others can leave it be */
+};
+
+struct plait_progress {
+    bool (*poll)(void); /* of strand 0's one open transport, or of them all */
+    unsigned spins;     /* polls before a waiter first looks up */
+    atomic_int pollers;
+    struct plait_progress_strand strands[PLAIT_STRAND_LIMIT];
 };
 
 extern PLAIT_PRIVATE struct plait_progress plait_progress;
 
 int plait_progress_start(bool crowded);
+int plait_progress_start_strand(unsigned strand);
 void plait_progress_stop(void);
-void plait_progress_add_transport(const struct plait_transport *transport);
+void plait_progress_add_transport(const struct plait_transport *transport, unsigned strand);
 int plait_progress_watch(int descriptor);
+int plait_progress_watch_in(int descriptor, unsigned strand);
 
-bool plait_progress_run_tasks(void);
+bool plait_progress_run_tasks(unsigned strand);
+bool plait_progress_poll_strands(void);
+bool plait_progress_poll_further(unsigned strand);
 void plait_progress_idle(struct plait_waiter *waiter);
 void plait_progress_wake_sleepers(void);
 
-/* Sleeps at once, without the engine's lock, until something may have happened. */
+/* Sleeps at once, without the caller's locks, until something may have happened. */
 void plait_progress_sleep(void);
 
 /* For a call that found nothing and will return: lets whoever could change that run. */
 void plait_progress_give_way(void);
 
+PLAIT_INLINE bool plait_progress_has_sleepers(void)
+{
+    return plait_unlikely(atomic_load_explicit(&plait_progress.pollers, memory_order_relaxed));
+}
+
 /* Called on any change that another thread may be asleep waiting for. */
 PLAIT_INLINE void plait_progress_wake(void)
 {
-    if (plait_unlikely(plait_progress.sleepers))
+    if (plait_progress_has_sleepers())
         plait_progress_wake_sleepers();
 }
 
@@ -60,16 +77,32 @@ PLAIT_INLINE void plait_progress_defer(struct plait_task *task)
     if (task->queued)
         return;
     task->queued = true;
-    plait_list_append(&plait_progress.tasks, &task->link);
+    plait_list_append(&plait_progress.strands[task->strand].tasks, &task->link);
+}
+
+PLAIT_INLINE bool plait_progress_poll_transports(unsigned strand)
+{
+    return plait_likely(strand == 0) ? plait_progress.poll() : plait_progress_poll_further(strand);
+}
+
+PLAIT_INLINE bool plait_progress_has_tasks(unsigned strand)
+{
+    return !plait_list_is_empty(&plait_progress.strands[strand].tasks);
+}
+
+PLAIT_INLINE bool plait_progress_poll_strand(unsigned strand)
+{
+    bool busy = plait_progress_poll_transports(strand);
+    if (plait_unlikely(plait_progress_has_tasks(strand)))
+        busy |= plait_progress_run_tasks(strand);
+    return busy;
 }
 
 /* One round, which says whether anything happened. */
 PLAIT_INLINE bool plait_progress_poll(void)
 {
-    bool busy = plait_progress.poll();
-    if (plait_unlikely(!plait_list_is_empty(&plait_progress.tasks)))
-        busy |= plait_progress_run_tasks();
-    return busy;
+    return plait_strands_are_several() ? plait_progress_poll_strands()
+                                       : plait_progress_poll_strand(0);
 }
 
 /* One round. After many that find nothing it yields, then sleeps, without the engine's lock. */

@@ -47,9 +47,9 @@ static int cancel(struct plait_request *request)
 }
 
 static const struct plait_request_class nonblocking = {
-    .noun = "a receive", .cancel = cancel, .is_plain = true};
+    .noun = "a receive", .cancel = cancel, .is_plain = true, .stays_in_strand = true};
 static const struct plait_request_class persistent = {
-    .noun = "a persistent receive", .start = start, .cancel = cancel};
+    .noun = "a persistent receive", .start = start, .cancel = cancel, .stays_in_strand = true};
 
 static PLAIT_NOINLINE int check_and_start(const struct plait_view *view, int source, int tag,
                                           struct plait_comm *comm, int *handle)
@@ -69,10 +69,11 @@ int plait_p2p_irecv(const struct plait_view *view, int source, int tag, struct p
                     int *handle)
 {
     /* The commonest case is set apart: all its loads, then a run of stores, and no call. */
-    struct plait_request *request = plait_spare_requests;
+    struct plait_matching *matching = &plait_matchings[comm->object.strand];
+    struct plait_request *request = plait_request_pools[comm->object.strand].spare;
     if (plait_unlikely(!plait_p2p_is_rank(source, comm) || tag < 0 ||
                        !plait_view_is_plainly_valid(view) || !request ||
-                       plait_matching.unexpected.count || plait_failed_peers))
+                       matching->unexpected.count || plait_failed_peers))
         return check_and_start(view, source, tag, comm, handle);
     const struct plait_view plain = {view->base, view->count, view->type, NULL};
     int64_t room = plait_view_bytes(&plain);
@@ -87,7 +88,7 @@ int plait_p2p_irecv(const struct plait_view *view, int source, int tag, struct p
     plait_transfer_prepare(transfer, room);
     transfer->entry.key = wanted;
     transfer->group = group;
-    plait_match_post(transfer, true);
+    plait_match_post(matching, transfer, true);
     *handle = index;
     return PLAIT_OK;
 }
@@ -107,6 +108,7 @@ static int take(struct plait_message *message, struct plait_comm *comm, int *han
     if (error)
         return error;
     plait_message_unfile(message);
+    message->object.strand = comm->object.strand;
     message->comm = comm;
     plait_object_retain(&comm->object);
     *handle = message->object.index;
@@ -130,7 +132,8 @@ static int probe(int source, int tag, struct plait_comm *comm, int *flag, int *h
     }
 
     struct plait_key wanted = plait_envelope(comm->context + PLAIT_CHANNEL_USER, source, tag);
-    struct plait_message *message = plait_match_message(wanted);
+    struct plait_matching *matching = plait_matching_of(comm->peers);
+    struct plait_message *message = plait_match_message(matching, wanted);
     for (struct plait_waiter waiter = {0}; !message;) {
         struct plait_peer *lost = plait_unlikely(plait_failed_peers)
                                       ? plait_failure_find(comm->peers, source, !flag)
@@ -141,7 +144,7 @@ static int probe(int source, int tag, struct plait_comm *comm, int *flag, int *h
             plait_progress_test();
         else
             plait_progress_wait(&waiter);
-        message = plait_match_message(wanted);
+        message = plait_match_message(matching, wanted);
         if (flag)
             break;
     }
@@ -180,7 +183,8 @@ int plait_p2p_improbe(int source, int tag, struct plait_comm *comm, int *flag, i
 
 int plait_p2p_imrecv(const struct plait_view *view, int *message, int *handle)
 {
-    static const struct plait_request_class matched = {.noun = "a matched receive"};
+    static const struct plait_request_class matched = {.noun = "a matched receive",
+                                                       .stays_in_strand = true};
     struct plait_message *found = plait_object_find(*message, PLAIT_KIND_MESSAGE);
     if (!found && *message != PLAIT_MESSAGE_NO_PROC)
         return plait_object_refuse(*message, PLAIT_KIND_MESSAGE, "message");

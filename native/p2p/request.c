@@ -5,35 +5,36 @@
 /* Requests are made in slabs, and keep their index while they are spare. */
 enum { SLAB_REQUESTS = 64 };
 
-struct slab {
-    struct slab *next;
+struct plait_request_slab {
+    struct plait_request_slab *next;
     int count;
     struct plait_request requests[SLAB_REQUESTS];
 };
 
-struct plait_request *plait_spare_requests;
+struct plait_request_pool plait_request_pools[PLAIT_STRAND_LIMIT];
 struct plait_request plait_request_sent;
 
 static const struct plait_request_class sent_class = {.noun = "a send"};
-static struct slab *slabs;
 
-struct plait_request *plait_requests_grow(void)
+struct plait_request *plait_requests_grow(unsigned strand)
 {
-    struct slab *slab = malloc(sizeof *slab);
+    struct plait_request_pool *pool = &plait_request_pools[strand];
+    struct plait_request_slab *slab = malloc(sizeof *slab);
     if (!slab) {
         plait_error_describe(PLAIT_ERR_NO_MEM, "no memory for another request; complete some");
         return NULL;
     }
-    slab->next = slabs;
-    slabs = slab;
+    slab->next = pool->slabs;
+    pool->slabs = slab;
     for (slab->count = 0; slab->count < SLAB_REQUESTS; slab->count++)
         if (plait_object_register(&slab->requests[slab->count].object, PLAIT_KIND_NONE, NULL))
             break;
     for (int i = slab->count - 1; i >= 0; i--) {
-        slab->requests[i].next_spare = plait_spare_requests;
-        plait_spare_requests = &slab->requests[i];
+        slab->requests[i].object.strand = (uint8_t)strand;
+        slab->requests[i].next_spare = pool->spare;
+        pool->spare = &slab->requests[i];
     }
-    return plait_spare_requests;
+    return pool->spare;
 }
 
 int plait_request_persist(const struct plait_request_class *class, const struct plait_view *view,
@@ -48,9 +49,20 @@ int plait_request_persist(const struct plait_request_class *class, const struct 
     return PLAIT_OK;
 }
 
+static void destroy_later(struct plait_chore *chore)
+{
+    plait_request_destroy(plait_container_of(chore, struct plait_request, chore));
+}
+
 static bool destroy_abandoned(struct plait_transfer *transfer)
 {
-    plait_request_destroy(plait_container_of(transfer, struct plait_request, transfer));
+    struct plait_request *request = plait_container_of(transfer, struct plait_request, transfer);
+    if (request->class->stays_in_strand || plait_lock_is_whole()) {
+        plait_request_destroy(request);
+    } else {
+        request->chore.run = destroy_later;
+        plait_lock_leave_chore(&request->chore);
+    }
     return false;
 }
 
@@ -71,16 +83,22 @@ int plait_requests_start(void)
     return plait_object_register(&plait_request_sent.object, PLAIT_KIND_REQUEST, NULL);
 }
 
-void plait_requests_stop(void)
+static void empty_pool(struct plait_request_pool *pool)
 {
-    while (slabs) {
-        struct slab *slab = slabs;
-        slabs = slab->next;
+    while (pool->slabs) {
+        struct plait_request_slab *slab = pool->slabs;
+        pool->slabs = slab->next;
         for (int i = 0; i < slab->count; i++)
             plait_object_unregister(&slab->requests[i].object);
         free(slab);
     }
-    plait_spare_requests = NULL;
+    pool->spare = NULL;
+}
+
+void plait_requests_stop(void)
+{
+    for (unsigned strand = 0; strand < PLAIT_STRAND_LIMIT; strand++)
+        empty_pool(&plait_request_pools[strand]);
     if (plait_request_sent.object.index)
         plait_object_unregister(&plait_request_sent.object);
     plait_request_sent.object.index = 0;

@@ -15,8 +15,9 @@ struct plait_request_class {
     int (*cancel)(struct plait_request *request); /* of an active request */
     int (*report)(struct plait_request *request, struct plait_status *status);
     int (*release)(struct plait_request *request); /* frees `state` */
-    bool is_plain;      /* one transfer on a communicator, with no `start`, `report` or `release` */
-    bool must_complete; /* it may not be freed while active */
+    bool is_plain; /* one transfer on a communicator, with no `start`, `report` or `release` */
+    bool stays_in_strand; /* its entries need only the lock of its communicator's strand */
+    bool must_complete;   /* it may not be freed while active */
 };
 
 struct plait_request {
@@ -30,16 +31,21 @@ struct plait_request {
         struct plait_request *next_spare;
     };
     struct plait_transfer transfer;
+    struct plait_chore chore;
 };
 
-extern PLAIT_PRIVATE struct plait_request *plait_spare_requests;
+/* A request belongs to one strand for good. */
+extern PLAIT_PRIVATE struct plait_request_pool {
+    alignas(2 * PLAIT_CACHE_LINE) struct plait_request *spare;
+    struct plait_request_slab *slabs;
+} plait_request_pools[PLAIT_STRAND_LIMIT];
 
 /* All sends that are complete as they start share this request. */
 extern PLAIT_PRIVATE struct plait_request plait_request_sent;
 
 int plait_requests_start(void);
 void plait_requests_stop(void);
-struct plait_request *plait_requests_grow(void) PLAIT_COLD;
+struct plait_request *plait_requests_grow(unsigned strand) PLAIT_COLD;
 
 /* Makes an inactive persistent request. */
 int plait_request_persist(const struct plait_request_class *class, const struct plait_view *view,
@@ -53,7 +59,7 @@ PLAIT_INLINE void plait_request_claim(struct plait_request *request,
                                       const struct plait_request_class *class,
                                       struct plait_comm *comm)
 {
-    plait_spare_requests = request->next_spare;
+    plait_request_pools[request->object.strand].spare = request->next_spare;
     if (comm)
         plait_object_retain(&comm->object);
     request->object.kind = PLAIT_KIND_REQUEST;
@@ -67,9 +73,10 @@ PLAIT_INLINE struct plait_request *plait_request_create(const struct plait_reque
                                                         struct plait_comm *comm,
                                                         const struct plait_view *view)
 {
-    struct plait_request *request = plait_spare_requests;
+    unsigned strand = comm ? comm->object.strand : 0;
+    struct plait_request *request = plait_request_pools[strand].spare;
     if (plait_unlikely(!request))
-        request = plait_requests_grow();
+        request = plait_requests_grow(strand);
     if (plait_unlikely(!request))
         return NULL;
     plait_request_claim(request, class, comm);
@@ -87,8 +94,9 @@ PLAIT_INLINE struct plait_request *plait_request_create(const struct plait_reque
 PLAIT_INLINE void plait_request_make_spare(struct plait_request *request)
 {
     request->object.kind = PLAIT_KIND_NONE;
-    request->next_spare = plait_spare_requests;
-    plait_spare_requests = request;
+    struct plait_request_pool *pool = &plait_request_pools[request->object.strand];
+    request->next_spare = pool->spare;
+    pool->spare = request;
 }
 
 PLAIT_INLINE void plait_request_destroy_plain(struct plait_request *request)

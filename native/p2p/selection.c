@@ -16,6 +16,7 @@ static_assert((int)PLAIT_CARD_ROOM == (int)PLAIT_CARD_LIMIT, "a card is publishe
 static const struct plait_transport_host *host;
 static struct plait_transport_set allowed, transports; /* by `btl`, and of those the job's */
 static bool is_open[PLAIT_TRANSPORT_LIMIT];            /* of those allowed */
+static uint8_t strands_open[PLAIT_TRANSPORT_LIMIT];    /* the same, with a bit for each */
 static struct plait_card own, for_guests;
 static bool has_invited_network;
 
@@ -31,17 +32,37 @@ static int index_of(const struct plait_transport *transport)
     return index;
 }
 
-static int open_transport(const struct plait_transport *transport)
+static int open_once(const struct plait_transport *transport)
 {
     int index = index_of(transport);
-    if (is_open[index])
+    int error = is_open[index] ? PLAIT_OK : transport->open(host);
+    is_open[index] = !error;
+    return error;
+}
+
+/* A transport is polled only in the strands that need it. */
+static int open_transport(const struct plait_transport *transport, unsigned strand)
+{
+    int index = index_of(transport);
+    if (strands_open[index] & 1U << strand)
         return PLAIT_OK;
-    int error = transport->open(host);
+    int error = open_once(transport);
+    if (!error && strand && transport->strands->open)
+        error = transport->strands->open(strand);
     if (error)
         return error;
-    is_open[index] = true;
-    plait_progress_add_transport(transport);
+    strands_open[index] |= 1U << strand;
+    plait_progress_add_transport(transport, strand);
     return PLAIT_OK;
+}
+
+static int open_listeners(unsigned strand)
+{
+    int error = PLAIT_OK;
+    for (int i = 0; i < transports.count && !error && plait_client_job()->size > 1; i++)
+        if (transports.members[i]->listens && transports.members[i]->listens(host))
+            error = open_transport(transports.members[i], strand);
+    return error;
 }
 
 static int write_card(const struct plait_card *card, unsigned char bytes[PLAIT_CARD_ROOM],
@@ -150,9 +171,7 @@ int plait_selection_start(const struct plait_transport_host *given)
     allowed = transports;
     presumes = one_host && plait_transport_drop_networks(&transports);
 
-    for (int i = 0; i < transports.count && !error && size > 1; i++)
-        if (transports.members[i]->listens && transports.members[i]->listens(host))
-            error = open_transport(transports.members[i]);
+    error = open_listeners(0);
     if (!error)
         error = publish();
     if (!error && speaks && plait_param_number(PLAIT_PARAM_explain))
@@ -162,8 +181,21 @@ int plait_selection_start(const struct plait_transport_host *given)
     return error;
 }
 
+bool plait_selection_has_strands(void)
+{
+    for (int i = 0; i < transports.count; i++)
+        if (!transports.members[i]->strands)
+            return false;
+    return true;
+}
+
+int plait_selection_start_strand(unsigned strand)
+{
+    return open_listeners(strand);
+}
+
 static int connect_to(const struct plait_card *self, const struct plait_card *card,
-                      uint64_t pairing, struct plait_route *route)
+                      uint64_t pairing, unsigned strand, struct plait_route *route)
 {
     struct plait_choice choice;
     int error = choose(self, card, &choice);
@@ -175,17 +207,22 @@ static int connect_to(const struct plait_card *self, const struct plait_card *ca
             (int)card->place.name.rank, pairing ? " of another job" : "", card->host_name,
             choice.transport->sender ? choice.transport->sender : "its commit", choice.reasons);
     route->transport = choice.transport;
+    route->strand = choice.peer.strand = strand;
     choice.peer.pairing = pairing;
-    error = open_transport(choice.transport);
+    error = open_transport(choice.transport, strand);
     return error ? error : choice.transport->connect(&choice.peer, &route->endpoint);
 }
 
-int plait_selection_connect(struct plait_name name, struct plait_route *route)
+int plait_selection_connect(struct plait_name name, unsigned strand, struct plait_route *route)
 {
     unsigned char bytes[PLAIT_CARD_ROOM];
     struct plait_card card;
+    plait_lock_common();
     int error = fetch(name, presumes, bytes, &card);
-    return error ? error : connect_to(&own, &card, 0, route);
+    if (!error)
+        error = connect_to(&own, &card, 0, strand, route);
+    plait_unlock_common();
+    return error;
 }
 
 bool plait_selection_allows(const char *name)
@@ -218,7 +255,7 @@ int plait_selection_invite(bool network, unsigned char bytes[PLAIT_CARD_ROOM], s
         struct plait_card_entry *entry = &card.entries[card.count++];
         entry->name = transport->name;
         entry->priority = plait_transport_priority(transport);
-        int error = open_transport(transport);
+        int error = open_transport(transport, 0);
         if (!error)
             error = transport->invite(&entry->address, &entry->address_size);
         if (error)
@@ -231,7 +268,7 @@ int plait_selection_invite(bool network, unsigned char bytes[PLAIT_CARD_ROOM], s
 int plait_selection_connect_guest(const struct plait_card *card, uint64_t pairing,
                                   struct plait_route *route)
 {
-    return connect_to(&for_guests, card, pairing, route);
+    return connect_to(&for_guests, card, pairing, 0, route);
 }
 
 int plait_selection_finish(void)
@@ -259,6 +296,7 @@ void plait_selection_stop(void)
         if (is_open[i])
             allowed.members[i]->close();
     memset(is_open, 0, sizeof is_open);
+    memset(strands_open, 0, sizeof strands_open);
     allowed.count = 0;
     has_invited_network = false;
 }

@@ -8,9 +8,14 @@
 struct plait_route {
     const struct plait_transport *transport;
     struct plait_endpoint *endpoint;
+    unsigned strand;
 };
 
 int plait_selection_start(const struct plait_transport_host *given);
+
+/* Whether all the transports that this rank may use in its job have strands. */
+bool plait_selection_has_strands(void);
+int plait_selection_start_strand(unsigned strand);
 
 /* Lets each open transport send what it still holds. */
 int plait_selection_finish(void);
@@ -21,7 +26,7 @@ int plait_selection_pause(bool *done);
 void plait_selection_stop(void);
 
 /* Waits for the peer's card, unless the job is on one host and shm outranks the networks. */
-int plait_selection_connect(struct plait_name name, struct plait_route *route);
+int plait_selection_connect(struct plait_name name, unsigned strand, struct plait_route *route);
 
 /* Whether `btl` leaves the transport of that name. */
 bool plait_selection_allows(const char *name);

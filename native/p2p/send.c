@@ -21,7 +21,7 @@ int plait_start_send(struct plait_transfer *transfer, int dest, int tag, struct 
     /* A rank that only sends has not seen the credit that came back. */
     if (peer->credit < transfer->room + PLAIT_ENVELOPE_COST &&
         (size_t)transfer->room <= peer->endpoint->eager_limit)
-        plait_progress.poll();
+        plait_progress_poll_transports(comm->object.strand);
     plait_transfer_send(transfer, peer, plait_envelope_from(comm, channel, tag));
     return PLAIT_OK;
 }
@@ -82,10 +82,16 @@ static int cancel(struct plait_request *request)
 }
 
 static const struct plait_request_class nonblocking = {
-    .noun = "a send", .cancel = cancel, .is_plain = true};
+    .noun = "a send", .cancel = cancel, .is_plain = true, .stays_in_strand = true};
 static const struct plait_request_class persistent[] = {
-    [STANDARD] = {.noun = "a persistent send", .start = start_standard, .cancel = cancel},
-    [SYNCHRONOUS] = {.noun = "a persistent send", .start = start_synchronous, .cancel = cancel},
+    [STANDARD] = {.noun = "a persistent send",
+                  .start = start_standard,
+                  .cancel = cancel,
+                  .stays_in_strand = true},
+    [SYNCHRONOUS] = {.noun = "a persistent send",
+                     .start = start_synchronous,
+                     .cancel = cancel,
+                     .stays_in_strand = true},
 };
 
 static PLAIT_NOINLINE int start_request(const struct plait_view *view, int dest, int tag,

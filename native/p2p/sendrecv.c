@@ -89,7 +89,7 @@ static int release(struct plait_request *request)
 }
 
 static const struct plait_request_class exchange_class = {
-    .noun = "a send-receive", .report = report, .release = release};
+    .noun = "a send-receive", .report = report, .release = release, .stays_in_strand = true};
 
 /* `send` is NULL where the receive replaces the data. */
 static int start_exchange(const struct plait_view *send, const struct plait_view *recv,

@@ -47,9 +47,10 @@ static void cancel_if_on(struct plait_entry *entry, void *comm)
 
 void plait_settle_clear(const struct plait_comm *comm)
 {
-    plait_match_hash_fresh();
-    plait_table_each(&plait_matching.posted, cancel_if_on, (void *)comm);
-    plait_list_each (link, &plait_matching.arrivals) {
+    struct plait_matching *matching = plait_matching_of(comm->peers);
+    plait_match_hash_fresh(matching);
+    plait_table_each(&matching->posted, cancel_if_on, (void *)comm);
+    plait_list_each (link, &matching->arrivals) {
         struct plait_message *message = plait_container_of(link, struct plait_message, arrival);
         /* One that was only announced stays for its sender to cancel. */
         if (!plait_envelope_is_on(plait_message_envelope(message), comm, ~0U) ||

@@ -27,9 +27,12 @@ PLAIT_INLINE int64_t plait_recv_at_once(const struct plait_group *group, int sou
 {
     /* Now and then it declines, so that a loop of such receives serves the other peers too. */
     struct plait_peer *peer = plait_peer_known(group, source);
+    unsigned strand = group->object.strand;
     if (plait_unlikely(!peer || !peer->transport->take || !plait_progress.spins ||
-                       ++plait_progress.shortcuts % 64 == 0 || plait_match_has_receives() ||
-                       !plait_list_is_empty(&plait_progress.tasks) || plait_match_message(wanted)))
+                       ++plait_progress.strands[strand].shortcuts % 64 == 0 ||
+                       plait_match_has_receives(peer->matching) ||
+                       plait_progress_has_tasks(strand) ||
+                       plait_match_message(peer->matching, wanted)))
         return -1;
     int64_t bytes =
         peer->transport->take(peer->endpoint, PLAIT_ID_WHOLE, wanted, buffer, (size_t)room);

@@ -145,6 +145,8 @@ int plait_transfer_describe(const struct plait_transfer *transfer) PLAIT_COLD;
 
 PLAIT_INLINE void plait_transfer_wait(struct plait_transfer *transfer)
 {
+    if (plait_transfer_is_done(transfer))
+        return; /* threads share the one of all finished sends */
     transfer->awaited = true;
     if (plait_unlikely(plait_failed_peers))
         plait_transfer_check_source(transfer);

@@ -60,7 +60,7 @@ static bool serve(void)
 static bool look_in(void)
 {
     bool was_needed = false;
-    plait_lock_acquire();
+    plait_lock_acquire_strands(1U << 0);
     if (agent.state == ENGAGED) {
         agent.is_inside = true;
         was_needed = serve();

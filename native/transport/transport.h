@@ -25,6 +25,7 @@ struct plait_side {
     /* For a guest, which is a process of another job: a number, not 0, that both sides have for
      * this connection and for no earlier one. */
     uint64_t pairing;
+    unsigned strand; /* that `connect` is for */
 };
 
 /* A transport's state for one peer starts with this. `connect` fills in the sizes. */
@@ -64,6 +65,20 @@ struct plait_transport_host {
     /* Where the engine wants this payload, or NULL. If it is put there and the handler is given
      * that address, nothing is copied. No other message of the peer's may come between. */
     void *(*landing)(struct plait_peer *peer, unsigned id, struct plait_key header, size_t size);
+
+    /* `accept` and `watch`, for any strand. */
+    struct plait_endpoint *(*accept_in)(struct plait_name name, unsigned strand);
+    int (*watch_in)(int descriptor, unsigned strand);
+};
+
+/* Strands from 1 on, each with connections of its own to the ranks of this job. Calls for different
+ * strands may run at the same time, except `open` and `connect`. Two ranks both open a strand
+ * before either sends in it. The transport's `finish` and `close` are for all strands. */
+struct plait_transport_strands {
+    int (*open)(unsigned strand); /* optional, as `disarm` is */
+    bool (*poll)(unsigned strand);
+    bool (*arm)(unsigned strand);
+    void (*disarm)(unsigned strand);
 };
 
 struct plait_transport {
@@ -127,6 +142,9 @@ struct plait_transport {
      * What was sent before `disconnect` still arrives. */
     int (*invite)(const void **address, size_t *size);
     int (*meet)(struct plait_endpoint *endpoint, bool *met);
+
+    /* Optional. Without it, all threads of a job that may use this transport share strand 0. */
+    const struct plait_transport_strands *strands;
 };
 
 #endif

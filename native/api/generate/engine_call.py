@@ -199,16 +199,30 @@ class EngineCall:
         return [call("return plait_face_return", ["locked", "code", f'"MPI_{self.procedure.name}"',
                                                   object_kind(type_), "(intptr_t)" + handle], ";")]
 
+    def lock(self) -> str:
+        """Takes the locks: for a call that stays in a strand, only that of its first handle."""
+        flags = self.procedure.flags
+        # A tool's callback may run under any of the engine's locks, so its calls take none.
+        if "tool" in flags and not any(p.is_handle for p in self.procedure.parameters):
+            return "false"
+        if "strand" not in flags:
+            return "false" if "unlocked" in flags else "plait_enter()"
+        for p in self.procedure.parameters:
+            if p.c_base in ("MPI_Comm", "MPI_Message") and p.direction != "out":
+                handle = f"{p.name} ? (intptr_t)*{p.name} : 0" if is_by_address(p) \
+                    else f"(intptr_t){p.name}"
+                return f"plait_enter_strand_of({handle}, {object_kind(p.c_base)})"
+            if p.c_base == "MPI_Request" and p.direction != "out":
+                array = p.name if p.is_array or is_by_address(p) else "&" + p.name
+                return f"plait_enter_requests({p.length or 1}, plait_ints_of({array}))"
+        return "false"
+
     def statements(self) -> list[str]:
         procedure = self.procedure
         arguments = [self.expression(argument) for argument in procedure.arguments]
         if procedure.result:
             return [call(f"return {self.function}", arguments, ";")]
-        # A tool's callback may run under any of the engine's locks, so its calls take none.
         is_tool = "tool" in procedure.flags
-        unlocked = "unlocked" in procedure.flags or is_tool and not any(
-            p.is_handle for p in procedure.parameters)
-        lock = "false" if unlocked else "plait_enter()"
         engine = call(f"code = {self.function}", arguments, ";")
         if self.language == "fortran":
             engine = "if (!code)\n    " + engine
@@ -219,7 +233,7 @@ class EngineCall:
         if is_tool:
             first = [f"int code = plait_tool_enter({int(procedure.name != 'T_init_thread')});",
                      "if (code)\n    goto done;"]
-        lines += [f"const bool locked = {lock};", *first,
+        lines += [f"const bool locked = {self.lock()};", *first,
                   *self.checks, *self.setup, engine, *self.always]
         if self.on_success:
             lines += ["if (plait_likely(!code)) {", *("    " + s for s in self.on_success), "}"]

@@ -9,7 +9,7 @@ from typing import Optional
 from .kinds import KINDS, Role
 from .text import TABLES, TableError, rows
 
-FLAGS = {"forms", "keeps", "mpi1", "c_only", "unlocked", "tool"}
+FLAGS = {"forms", "keeps", "mpi1", "c_only", "unlocked", "strand", "tool"}
 HEAD = re.compile(r'(\w+) -> ([\w*]+)(?:\((.*)\))?((?:\s+[\w=]+)*)\s+"(.+)"')
 PARAMETER = re.compile(r"(\w+)(?::(\w+))?(?:\(([\w,]+)\))?(?:\[(\w*)\])?(\?)?")
 

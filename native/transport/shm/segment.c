@@ -10,32 +10,35 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/lock.h"
 
 struct head {
     alignas(PLAIT_SHM_APART) _Atomic uint64_t carved; /* bytes given out so far */
 };
 
 static struct {
-    int file, bell;
-    int self;
+    int file, bells[PLAIT_STRAND_LIMIT];
+    unsigned bell_count;
+    int self, ranks;
     size_t knock_words, inbox_size, fixed_size, page;
     struct head *head;
-} segment = {.bell = -1};
+} segment;
 
 static size_t round_up(size_t size, size_t unit)
 {
     return (size + unit - 1) / unit * unit;
 }
 
-struct plait_shm_inbox *plait_shm_inbox(int local_rank)
+struct plait_shm_inbox *plait_shm_inbox(int local_rank, unsigned strand)
 {
+    size_t index = (size_t)strand * (size_t)segment.ranks + (size_t)local_rank;
     char *first = (char *)(segment.head + 1);
-    return (struct plait_shm_inbox *)(void *)(first + (size_t)local_rank * segment.inbox_size);
+    return (struct plait_shm_inbox *)(void *)(first + index * segment.inbox_size);
 }
 
-static _Atomic uint64_t *link_offset(int from, int to)
+static _Atomic uint64_t *link_offset(int from, int to, unsigned strand)
 {
-    return &plait_shm_inbox(to)->knocks[segment.knock_words + (size_t)from];
+    return &plait_shm_inbox(to, strand)->knocks[segment.knock_words + (size_t)from];
 }
 
 static int refuse(const char *action, size_t size)
@@ -72,20 +75,25 @@ static void *map(size_t offset, size_t size)
 }
 
 /* A datagram socket, rather than an eventfd, so that no descriptor passes between ranks. */
-static int open_bell(struct plait_shm_inbox *inbox)
+int plait_shm_inbox_open(const struct plait_transport_host *host, unsigned strand)
 {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     socklen_t length = sizeof address;
-    segment.bell = socket(AF_UNIX, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    int bell = socket(AF_UNIX, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    if (bell >= 0) {
+        segment.bells[strand] = bell;
+        segment.bell_count = strand + 1;
+    }
     /* Binding to no name makes the kernel choose an abstract one, of six bytes. */
-    if (segment.bell < 0 ||
-        bind(segment.bell, (struct sockaddr *)&address, sizeof address.sun_family) != 0 ||
-        getsockname(segment.bell, (struct sockaddr *)&address, &length) != 0)
+    if (bell < 0 || bind(bell, (struct sockaddr *)&address, sizeof address.sun_family) != 0 ||
+        getsockname(bell, (struct sockaddr *)&address, &length) != 0)
         return plait_fail(PLAIT_ERR_OTHER, "cannot open a socket to wake this rank: %s",
                           strerror(errno));
+    struct plait_shm_inbox *inbox = plait_shm_inbox(segment.self, strand);
+    inbox->rank = host->self.name.rank;
     inbox->bell_length = (uint8_t)(length - sizeof address.sun_family);
     memcpy(inbox->bell, address.sun_path, sizeof inbox->bell);
-    return PLAIT_OK;
+    return host->watch_in(bell, strand);
 }
 
 int plait_shm_segment_map(int file, int local_size)
@@ -94,12 +102,14 @@ int plait_shm_segment_map(int file, int local_size)
         return PLAIT_OK;
     size_t ranks = (size_t)local_size;
     segment.file = file;
+    segment.ranks = local_size;
     segment.page = (size_t)sysconf(_SC_PAGESIZE);
     segment.knock_words = round_up(ranks, 64) / 64;
     segment.inbox_size = round_up(offsetof(struct plait_shm_inbox, knocks) +
                                       (segment.knock_words + ranks) * sizeof(uint64_t),
                                   PLAIT_SHM_APART);
-    segment.fixed_size = round_up(sizeof(struct head) + ranks * segment.inbox_size, segment.page);
+    segment.fixed_size = round_up(
+        sizeof(struct head) + PLAIT_STRAND_LIMIT * ranks * segment.inbox_size, segment.page);
 
     int error = plait_shm_extend(segment.file, segment.fixed_size);
     if (error)
@@ -114,11 +124,7 @@ int plait_shm_segment_open(const struct plait_transport_host *host)
     if (error)
         return error;
     segment.self = host->self.local_rank;
-    struct plait_shm_inbox *inbox = plait_shm_inbox(segment.self);
-    inbox->rank = host->self.name.rank;
-    error = open_bell(inbox);
-    if (!error)
-        error = host->watch(segment.bell);
+    error = plait_shm_inbox_open(host, 0);
     if (error)
         plait_shm_segment_close();
     return error;
@@ -126,17 +132,16 @@ int plait_shm_segment_open(const struct plait_transport_host *host)
 
 void plait_shm_segment_close(void)
 {
-    if (segment.bell >= 0)
-        close(segment.bell);
+    while (segment.bell_count)
+        close(segment.bells[--segment.bell_count]);
     if (segment.head)
         munmap(segment.head, segment.fixed_size);
-    segment.bell = -1;
     segment.head = NULL;
 }
 
 bool plait_shm_segment_is_open(void)
 {
-    return segment.bell >= 0;
+    return segment.bell_count > 0;
 }
 
 bool plait_shm_segment_is_mapped(void)
@@ -158,7 +163,7 @@ static size_t link_size(size_t data_size)
     return round_up(sizeof(struct plait_shm_link) + data_size, segment.page);
 }
 
-int plait_shm_link_create(int to, size_t data_size, struct plait_shm_link **out)
+int plait_shm_link_create(int to, unsigned strand, size_t data_size, struct plait_shm_link **out)
 {
     size_t size = link_size(data_size);
     size_t offset;
@@ -169,15 +174,15 @@ int plait_shm_link_create(int to, size_t data_size, struct plait_shm_link **out)
     if (!link)
         return PLAIT_ERR_NO_MEM;
     link->data_size = data_size;
-    atomic_store(link_offset(segment.self, to), offset);
+    atomic_store(link_offset(segment.self, to, strand), offset);
     *out = link;
     return PLAIT_OK;
 }
 
-int plait_shm_link_attach(int from, struct plait_shm_link **out)
+int plait_shm_link_attach(int from, unsigned strand, struct plait_shm_link **out)
 {
     /* The sender chose the size: the two may have different parameters. */
-    size_t offset = atomic_load(link_offset(from, segment.self));
+    size_t offset = atomic_load(link_offset(from, segment.self, strand));
     uint64_t data_size;
     if (pread(segment.file, &data_size, sizeof data_size,
               (off_t)(offset + offsetof(struct plait_shm_link, data_size))) != sizeof data_size)
@@ -201,15 +206,15 @@ void plait_shm_knock(struct plait_shm_inbox *inbox)
     atomic_store(&inbox->knocked, true);
 }
 
-void plait_shm_answer_knocks(void (*answer)(int local_rank))
+void plait_shm_answer_knocks(unsigned strand, void (*answer)(int local_rank, unsigned strand))
 {
-    struct plait_shm_inbox *inbox = plait_shm_inbox(segment.self);
+    struct plait_shm_inbox *inbox = plait_shm_inbox(segment.self, strand);
     atomic_store(&inbox->knocked, false);
     for (size_t word = 0; word < segment.knock_words; word++) {
         if (!atomic_load(&inbox->knocks[word]))
             continue;
         for (uint64_t bits = atomic_exchange(&inbox->knocks[word], 0); bits; bits &= bits - 1)
-            answer((int)word * 64 + __builtin_ctzll(bits));
+            answer((int)word * 64 + __builtin_ctzll(bits), strand);
     }
 }
 
@@ -220,13 +225,13 @@ void plait_shm_ring_bell(struct plait_shm_inbox *inbox)
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     memcpy(address.sun_path, inbox->bell, sizeof inbox->bell);
     /* A ring that is lost only delays the sleeper, whose sleeps are all timed. */
-    sendto(segment.bell, "", 1, MSG_NOSIGNAL, (struct sockaddr *)&address,
+    sendto(segment.bells[0], "", 1, MSG_NOSIGNAL, (struct sockaddr *)&address,
            (socklen_t)(sizeof address.sun_family + inbox->bell_length));
 }
 
-void plait_shm_silence_bell(void)
+void plait_shm_silence_bell(unsigned strand)
 {
     char byte;
-    while (recv(segment.bell, &byte, 1, 0) >= 0) {
+    while (recv(segment.bells[strand], &byte, 1, 0) >= 0) {
     }
 }

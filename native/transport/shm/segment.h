@@ -70,13 +70,15 @@ int plait_shm_carve(size_t size, size_t *offset);
 /* Makes a file at least this long. */
 int plait_shm_extend(int file, size_t size);
 
-struct plait_shm_inbox *plait_shm_inbox(int local_rank);
+/* A rank has an inbox and links for each strand. Opening the segment opens strand 0's. */
+int plait_shm_inbox_open(const struct plait_transport_host *host, unsigned strand);
+struct plait_shm_inbox *plait_shm_inbox(int local_rank, unsigned strand);
 
 /* Makes this rank's link to another. */
-int plait_shm_link_create(int to, size_t data_size, struct plait_shm_link **out);
+int plait_shm_link_create(int to, unsigned strand, size_t data_size, struct plait_shm_link **out);
 
 /* Maps the link from a rank that has knocked. */
-int plait_shm_link_attach(int from, struct plait_shm_link **out);
+int plait_shm_link_attach(int from, unsigned strand, struct plait_shm_link **out);
 
 void plait_shm_link_detach(struct plait_shm_link *link);
 
@@ -84,10 +86,10 @@ void plait_shm_link_detach(struct plait_shm_link *link);
 void plait_shm_knock(struct plait_shm_inbox *inbox);
 
 /* Calls `answer` for each rank that has knocked since the last call. */
-void plait_shm_answer_knocks(void (*answer)(int local_rank));
+void plait_shm_answer_knocks(unsigned strand, void (*answer)(int local_rank, unsigned strand));
 
 /* Wakes the rank if it is asleep. */
 void plait_shm_ring_bell(struct plait_shm_inbox *inbox) PLAIT_COLD;
-void plait_shm_silence_bell(void);
+void plait_shm_silence_bell(unsigned strand);
 
 #endif

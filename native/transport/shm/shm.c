@@ -11,6 +11,7 @@
 
 #include "base/copy.h"
 #include "base/error.h"
+#include "base/lock.h"
 #include "base/param.h"
 #include "transport/shm/pair.h"
 
@@ -41,6 +42,7 @@ struct endpoint {
     uint64_t cells_taken, cells_at_ageing;
     bool in_poll;
     int local_rank; /* -1 for a guest */
+    unsigned strand;
 };
 
 /* A process of another job. Its link is always polled. */
@@ -50,17 +52,21 @@ struct guest {
     struct plait_list link; /* once it is met, and until it ends */
 };
 
-static struct {
-    plait_handler *const *handlers;
-    struct plait_shm_inbox *inbox;
+/* What one strand polls. Only the first has guests. */
+static struct desk {
+    alignas(PLAIT_SHM_APART) struct plait_shm_inbox *inbox;
     struct endpoint **polled;
     int polled_count, first_polled;
     unsigned polls;
     int guest_count;
-    size_t ring_size;
-    bool crowded;
     int next_swept;
     struct endpoint **endpoints; /* by local rank */
+} desks[PLAIT_STRAND_LIMIT];
+
+static struct {
+    plait_handler *const *handlers;
+    size_t ring_size;
+    bool crowded;
     const struct plait_transport_host *host;
     struct plait_list guests;
     long listened_at; /* to the guests' sockets, in nanoseconds of a coarse clock's second */
@@ -83,7 +89,7 @@ static PLAIT_COLD void ring_bell(struct endpoint *peer)
 
 static PLAIT_COLD bool create_link(struct endpoint *to)
 {
-    int error = plait_shm_link_create(to->local_rank, shm.ring_size, &to->out);
+    int error = plait_shm_link_create(to->local_rank, to->strand, shm.ring_size, &to->out);
     if (error) {
         to->broken = true;
         shm.host->fail(to->base.peer, error);
@@ -322,21 +328,22 @@ static PLAIT_NOINLINE bool drain(struct endpoint *from)
 
 static void start_polling(struct endpoint *from)
 {
+    struct desk *desk = &desks[from->strand];
     atomic_store_explicit(&from->in->polled, true, memory_order_relaxed);
     if (from->in_poll)
         return;
     from->in_poll = true;
-    shm.polled[shm.polled_count++] = from;
+    desk->polled[desk->polled_count++] = from;
 }
 
-static void answer_knock(int local_rank)
+static void answer_knock(int local_rank, unsigned strand)
 {
-    struct plait_name name = {shm.host->self.name.job, plait_shm_inbox(local_rank)->rank};
-    struct endpoint *from = shm.endpoints[local_rank];
+    struct plait_name name = {shm.host->self.name.job, plait_shm_inbox(local_rank, strand)->rank};
+    struct endpoint *from = desks[strand].endpoints[local_rank];
     if (!from)
-        from = (struct endpoint *)shm.host->accept(name);
+        from = (struct endpoint *)shm.host->accept_in(name, strand);
     if (!from->in) {
-        int error = plait_shm_link_attach(local_rank, &from->in);
+        int error = plait_shm_link_attach(local_rank, strand, &from->in);
         if (error) {
             shm.host->fail(from->base.peer, error);
             return;
@@ -355,57 +362,58 @@ static bool sweep(struct endpoint *from)
 }
 
 /* A link that was quiet for one period is told to knock, and after another it is left alone. */
-static PLAIT_COLD void age_links(void)
+static PLAIT_COLD void age_links(struct desk *desk)
 {
-    for (int i = 0; i < shm.polled_count && shm.polled_count > ALWAYS_POLLED;) {
-        struct endpoint *from = shm.polled[i];
+    for (int i = 0; i < desk->polled_count && desk->polled_count > ALWAYS_POLLED;) {
+        struct endpoint *from = desk->polled[i];
         bool quiet = from->cells_taken == from->cells_at_ageing && !has_arrived(from);
         from->cells_at_ageing = from->cells_taken;
         if (quiet && from->local_rank >= 0 && !atomic_exchange(&from->in->polled, false)) {
             from->in_poll = false;
-            shm.polled[i] = shm.polled[--shm.polled_count];
-            shm.first_polled = 0;
+            desk->polled[i] = desk->polled[--desk->polled_count];
+            desk->first_polled = 0;
         } else {
             i++;
         }
     }
-    shm.next_swept = (shm.next_swept + 1) % shm.host->local_size;
-    sweep(shm.endpoints[shm.next_swept]);
+    desk->next_swept = (desk->next_swept + 1) % shm.host->local_size;
+    sweep(desk->endpoints[desk->next_swept]);
 }
 
 /* Kept apart so that a poll that finds nothing saves no registers. */
-static PLAIT_NOINLINE bool drain_from(int index)
+static PLAIT_NOINLINE bool drain_from(struct desk *desk, int index)
 {
-    for (int left = shm.polled_count; left > 0; left--) {
-        struct endpoint *from = shm.polled[index];
-        index = index + 1 == shm.polled_count ? 0 : index + 1;
+    for (int left = desk->polled_count; left > 0; left--) {
+        struct endpoint *from = desk->polled[index];
+        index = index + 1 == desk->polled_count ? 0 : index + 1;
         if (has_arrived(from) && drain(from))
             break;
     }
-    shm.first_polled = index; /* so that no sender is starved */
+    desk->first_polled = index; /* so that no sender is starved */
     return true;
 }
 
-PLAIT_INLINE bool poll_links(void)
+PLAIT_INLINE bool poll_links(struct desk *desk)
 {
-    int index = shm.first_polled;
-    for (int left = shm.polled_count; left > 0; left--) {
-        if (has_arrived(shm.polled[index]))
-            return drain_from(index);
-        index = index + 1 == shm.polled_count ? 0 : index + 1;
+    int index = desk->first_polled;
+    for (int left = desk->polled_count; left > 0; left--) {
+        if (has_arrived(desk->polled[index]))
+            return drain_from(desk, index);
+        index = index + 1 == desk->polled_count ? 0 : index + 1;
     }
     return false;
 }
 
 static void stop_polling(struct endpoint *from)
 {
-    for (int i = 0; i < shm.polled_count; i++)
-        if (shm.polled[i] == from)
-            shm.polled[i] = shm.polled[--shm.polled_count];
-    shm.first_polled = 0;
+    struct desk *desk = &desks[from->strand];
+    for (int i = 0; i < desk->polled_count; i++)
+        if (desk->polled[i] == from)
+            desk->polled[i] = desk->polled[--desk->polled_count];
+    desk->first_polled = 0;
     if (from->local_rank < 0 && from->in_poll) {
         plait_list_remove(&((struct guest *)from)->link);
-        shm.guest_count--;
+        desk->guest_count--;
     }
     from->in_poll = false;
 }
@@ -434,21 +442,28 @@ static PLAIT_NOINLINE bool listen_to_guests(void)
     return plait_shm_pairs_listen(see_off);
 }
 
-static PLAIT_COLD bool keep_house(void)
+static PLAIT_COLD bool keep_house(unsigned strand)
 {
-    if (shm.polls % AGEING_POLLS == 0)
-        age_links();
-    if (atomic_load_explicit(&shm.inbox->knocked, memory_order_relaxed))
-        plait_shm_answer_knocks(answer_knock);
-    return (shm.guest_count && listen_to_guests()) || poll_links();
+    struct desk *desk = &desks[strand];
+    if (desk->polls % AGEING_POLLS == 0)
+        age_links(desk);
+    if (atomic_load_explicit(&desk->inbox->knocked, memory_order_relaxed))
+        plait_shm_answer_knocks(strand, answer_knock);
+    return (desk->guest_count && listen_to_guests()) || poll_links(desk);
+}
+
+PLAIT_INLINE bool poll_strand(unsigned strand)
+{
+    struct desk *desk = &desks[strand];
+    if (plait_unlikely(++desk->polls % AGEING_POLLS == 0 ||
+                       atomic_load_explicit(&desk->inbox->knocked, memory_order_relaxed)))
+        return keep_house(strand);
+    return poll_links(desk) || (plait_unlikely(desk->guest_count) && listen_to_guests());
 }
 
 static bool shm_poll(void)
 {
-    if (plait_unlikely(++shm.polls % AGEING_POLLS == 0 ||
-                       atomic_load_explicit(&shm.inbox->knocked, memory_order_relaxed)))
-        return keep_house();
-    return poll_links() || (plait_unlikely(shm.guest_count) && listen_to_guests());
+    return poll_strand(0);
 }
 
 /* ---- Sleeping ---- */
@@ -467,15 +482,22 @@ static bool is_idle(struct endpoint *peer)
     return !sweep(peer) && !(peer && peer->starved && room_has_come(peer));
 }
 
+static bool arm_strand(unsigned strand)
+{
+    struct desk *desk = &desks[strand];
+    atomic_store(&desk->inbox->asleep, true);
+    atomic_thread_fence(memory_order_seq_cst);
+    bool idle = !atomic_load(&desk->inbox->knocked);
+    for (int i = 0; i < shm.host->local_size && idle; i++)
+        idle = is_idle(desk->endpoints[i]);
+    return idle;
+}
+
 static bool shm_arm(void)
 {
-    atomic_store(&shm.inbox->asleep, true);
     plait_list_each (link, &shm.guests)
         atomic_store(&guest_at(link)->pair.own.inbox->asleep, true);
-    atomic_thread_fence(memory_order_seq_cst);
-    bool idle = !atomic_load(&shm.inbox->knocked);
-    for (int i = 0; i < shm.host->local_size && idle; i++)
-        idle = is_idle(shm.endpoints[i]);
+    bool idle = arm_strand(0);
     plait_list_each (link, &shm.guests)
         idle = idle && is_idle(&guest_at(link)->endpoint);
     return idle;
@@ -487,13 +509,19 @@ static void stop_starving(struct endpoint *to)
         atomic_store_explicit(&to->out->starved, false, memory_order_relaxed);
 }
 
+static void disarm_strand(unsigned strand)
+{
+    struct desk *desk = &desks[strand];
+    atomic_store(&desk->inbox->asleep, false);
+    if (plait_shm_segment_is_open())
+        plait_shm_silence_bell(strand);
+    for (int i = 0; i < shm.host->local_size; i++)
+        stop_starving(desk->endpoints[i]);
+}
+
 static void shm_disarm(void)
 {
-    atomic_store(&shm.inbox->asleep, false);
-    if (plait_shm_segment_is_open())
-        plait_shm_silence_bell();
-    for (int i = 0; i < shm.host->local_size; i++)
-        stop_starving(shm.endpoints[i]);
+    disarm_strand(0);
     plait_list_each (link, &shm.guests) {
         atomic_store(&guest_at(link)->pair.own.inbox->asleep, false);
         stop_starving(&guest_at(link)->endpoint);
@@ -536,32 +564,22 @@ static size_t choose_ring_size(int local_size)
     return size;
 }
 
-static void free_tables(void)
-{
-    free(shm.endpoints);
-    free(shm.polled);
-    memset(&shm, 0, sizeof shm);
-}
-
-static int shm_start(const struct plait_transport_host *host)
+static int open_desk(unsigned strand)
 {
     static struct plait_shm_inbox unshared; /* for a rank that has only guests on its host */
-    shm.host = host;
-    shm.crowded = host->crowded;
-    shm.handlers = host->handlers;
-    shm.ring_size = choose_ring_size(host->local_size);
-    shm.endpoints = calloc((size_t)host->local_size, sizeof(struct endpoint *));
-    shm.polled = calloc((size_t)host->local_size, sizeof(struct endpoint *));
-    plait_list_init(&shm.guests);
-    int error = PLAIT_OK;
-    if (!shm.endpoints || !shm.polled)
-        error = plait_fail(PLAIT_ERR_NO_MEM, "no memory for %d peers", host->local_size);
-    else if (shm_listens(host))
-        error = plait_shm_segment_open(host);
-    if (error)
-        free_tables();
-    else
-        shm.inbox = shm_listens(host) ? plait_shm_inbox(host->self.local_rank) : &unshared;
+    const struct plait_transport_host *host = shm.host;
+    struct desk *desk = &desks[strand];
+    desk->endpoints = calloc((size_t)host->local_size, sizeof(struct endpoint *));
+    desk->polled = calloc((size_t)host->local_size, sizeof(struct endpoint *));
+    if (!desk->endpoints || !desk->polled)
+        return plait_fail(PLAIT_ERR_NO_MEM, "no memory for %d peers", host->local_size);
+    if (!shm_listens(host)) {
+        desk->inbox = &unshared;
+        return PLAIT_OK;
+    }
+    int error = strand ? plait_shm_inbox_open(host, strand) : plait_shm_segment_open(host);
+    if (!error)
+        desk->inbox = plait_shm_inbox(host->self.local_rank, strand);
     return error;
 }
 
@@ -569,7 +587,25 @@ static void shm_stop(void)
 {
     plait_shm_door_close();
     plait_shm_segment_close();
-    free_tables();
+    for (unsigned strand = 0; strand < PLAIT_STRAND_LIMIT; strand++) {
+        free(desks[strand].endpoints);
+        free(desks[strand].polled);
+    }
+    memset(desks, 0, sizeof desks);
+    memset(&shm, 0, sizeof shm);
+}
+
+static int shm_start(const struct plait_transport_host *host)
+{
+    shm.host = host;
+    shm.crowded = host->crowded;
+    shm.handlers = host->handlers;
+    shm.ring_size = choose_ring_size(host->local_size);
+    plait_list_init(&shm.guests);
+    int error = open_desk(0);
+    if (error)
+        shm_stop();
+    return error;
 }
 
 static int shm_connect(const struct plait_side *peer, struct plait_endpoint **out)
@@ -597,8 +633,9 @@ static int shm_connect(const struct plait_side *peer, struct plait_endpoint **ou
         error = plait_shm_pair_start(&((struct guest *)endpoint)->pair, peer);
     } else {
         endpoint->local_rank = place->local_rank;
-        endpoint->inbox = plait_shm_inbox(place->local_rank);
-        shm.endpoints[place->local_rank] = endpoint;
+        endpoint->strand = peer->strand;
+        endpoint->inbox = plait_shm_inbox(place->local_rank, peer->strand);
+        desks[peer->strand].endpoints[place->local_rank] = endpoint;
     }
     if (error)
         free(endpoint);
@@ -615,11 +652,12 @@ static int shm_invite(const void **address, size_t *size)
 static int shm_meet(struct plait_endpoint *endpoint, bool *met)
 {
     struct guest *guest = (struct guest *)endpoint;
-    size_t count = (size_t)shm.host->local_size + (size_t)shm.guest_count + 1;
-    struct endpoint **polled = realloc(shm.polled, count * sizeof(struct endpoint *));
+    struct desk *desk = &desks[0];
+    size_t count = (size_t)shm.host->local_size + (size_t)desk->guest_count + 1;
+    struct endpoint **polled = realloc(desk->polled, count * sizeof(struct endpoint *));
     if (!polled)
         return plait_fail(PLAIT_ERR_NO_MEM, "no memory for %zu peers", count);
-    shm.polled = polled;
+    desk->polled = polled;
     int error = plait_shm_pair_meet(&guest->pair);
     *met = guest->pair.memory;
     if (!*met)
@@ -629,7 +667,7 @@ static int shm_meet(struct plait_endpoint *endpoint, bool *met)
     guest->endpoint.out = guest->pair.own.link;
     start_polling(&guest->endpoint);
     plait_list_append(&shm.guests, &guest->link);
-    shm.guest_count++;
+    desk->guest_count++;
     shm.host->wake(); /* a thread that sleeps has not asked this guest to wake it */
     return PLAIT_OK;
 }
@@ -641,12 +679,20 @@ static void shm_disconnect(struct plait_endpoint *base)
     if (endpoint->local_rank < 0) {
         plait_shm_pair_stop(&((struct guest *)endpoint)->pair);
     } else {
-        shm.endpoints[endpoint->local_rank] = NULL;
+        desks[endpoint->strand].endpoints[endpoint->local_rank] = NULL;
         plait_shm_link_detach(endpoint->in);
         plait_shm_link_detach(endpoint->out);
     }
     free(endpoint);
 }
+
+static bool poll_further(unsigned strand)
+{
+    return poll_strand(strand);
+}
+
+static const struct plait_transport_strands strands = {
+    .open = open_desk, .poll = poll_further, .arm = arm_strand, .disarm = disarm_strand};
 
 const struct plait_transport plait_transport_shm = {
     .size = sizeof(struct plait_transport),
@@ -668,4 +714,5 @@ const struct plait_transport plait_transport_shm = {
     .disarm = shm_disarm,
     .invite = shm_invite,
     .meet = shm_meet,
+    .strands = &strands,
 };

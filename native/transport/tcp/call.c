@@ -90,7 +90,7 @@ static void conclude(struct call *call, bool choosing)
 {
     struct plait_name peer = call->dial ? call->last.callee : call->last.caller;
     struct plait_tcp_link *link = peer.job == plait_tcp.host->self.name.job
-                                      ? plait_tcp_link_of(peer, 0)
+                                      ? plait_tcp_link_of(peer, 0, call->last.strand)
                                       : plait_tcp_link_find(peer, call->last.pairing);
     int lane = !link      ? -1
                : choosing ? plait_tcp_link_next_lane(link, call->socket, call->last.spare)
@@ -222,6 +222,7 @@ static void ring(struct plait_tcp_dial *dial, int index)
     call->watch.ready = speak_first;
     call->last.caller = plait_tcp.host->self.name;
     call->last.pairing = dial->link->pairing;
+    call->last.strand = (uint8_t)dial->link->strand;
     call->last.spare = route->spare;
     call->last.nonces[0] = new_nonce();
     if (!start_connecting(socket, route) || !plait_tcp_keeper_watch(socket, EPOLLOUT, &call->watch))
@@ -233,7 +234,11 @@ void plait_tcp_call(struct plait_tcp_link *link)
     link->state = PLAIT_TCP_CALLING;
     link->dial->link = link;
     link->dial->started = plait_clock_now();
+    /* The caller's lock keeps out the keeper, but not other strands. */
+    static pthread_mutex_t dialling = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&dialling);
     plait_list_append(&dials, &link->dial->in_dials);
+    pthread_mutex_unlock(&dialling);
     plait_tcp_keeper_wake();
 }
 

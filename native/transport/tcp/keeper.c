@@ -75,20 +75,20 @@ static int look_round(void)
 
 static void *keep(void *unused)
 {
-    pthread_mutex_lock(&plait_tcp.lock);
+    plait_tcp_lock_all();
     while (!keeper.stopping) {
         int milliseconds = look_round();
-        pthread_mutex_unlock(&plait_tcp.lock);
+        plait_tcp_unlock_all();
         /* One at a time, since handling one may free what another points to. */
         struct epoll_event event;
         int count = epoll_wait(keeper.epoll, &event, 1, milliseconds);
-        pthread_mutex_lock(&plait_tcp.lock);
+        plait_tcp_lock_all();
         if (count == 1) {
             struct plait_tcp_watch *watch = event.data.ptr;
             watch->ready(watch);
         }
     }
-    pthread_mutex_unlock(&plait_tcp.lock);
+    plait_tcp_unlock_all();
     return unused;
 }
 
@@ -121,9 +121,9 @@ int plait_tcp_keeper_start(void)
 void plait_tcp_keeper_stop(void)
 {
     if (keeper.running) {
-        pthread_mutex_lock(&plait_tcp.lock);
+        plait_tcp_lock_all();
         keeper.stopping = true;
-        pthread_mutex_unlock(&plait_tcp.lock);
+        plait_tcp_unlock_all();
         plait_tcp_keeper_wake();
         pthread_join(keeper.thread, NULL);
     }

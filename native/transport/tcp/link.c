@@ -15,7 +15,19 @@
 
 enum { PROBES_PER_TIMEOUT = 4, MOST_PROBES = 127 };
 
-struct plait_tcp plait_tcp = {.lock = PTHREAD_MUTEX_INITIALIZER};
+struct plait_tcp plait_tcp;
+
+void plait_tcp_lock_all(void)
+{
+    for (unsigned strand = 0; strand < PLAIT_STRAND_LIMIT; strand++)
+        pthread_mutex_lock(&plait_tcp.desks[strand].lock);
+}
+
+void plait_tcp_unlock_all(void)
+{
+    for (unsigned strand = 0; strand < PLAIT_STRAND_LIMIT; strand++)
+        pthread_mutex_unlock(&plait_tcp.desks[strand].lock);
+}
 
 static void use_room(struct plait_tcp_watch *watch)
 {
@@ -25,20 +37,28 @@ static void use_room(struct plait_tcp_watch *watch)
     plait_tcp_tell(link);
 }
 
-static struct plait_key key_of(struct plait_name name, uint64_t pairing)
+static struct plait_key key_of(struct plait_name name, uint64_t pairing, unsigned strand)
 {
-    return (struct plait_key){name.job ^ pairing, (uint64_t)name.rank};
+    return (struct plait_key){name.job ^ pairing,
+                              (uint64_t)name.rank * PLAIT_STRAND_LIMIT + strand};
+}
+
+static struct plait_tcp_link *find(struct plait_key key)
+{
+    struct plait_entry *entry = plait_table_find(&plait_tcp.by_name, key);
+    return entry ? plait_container_of(entry, struct plait_tcp_link, entry) : NULL;
 }
 
 struct plait_tcp_link *plait_tcp_link_find(struct plait_name name, uint64_t pairing)
 {
-    struct plait_entry *entry = plait_table_find(&plait_tcp.by_name, key_of(name, pairing));
-    return entry ? plait_container_of(entry, struct plait_tcp_link, entry) : NULL;
+    return find(key_of(name, pairing, 0));
 }
 
-struct plait_tcp_link *plait_tcp_link_of(struct plait_name name, uint64_t pairing)
+struct plait_tcp_link *plait_tcp_link_of(struct plait_name name, uint64_t pairing, unsigned strand)
 {
-    struct plait_tcp_link *link = plait_tcp_link_find(name, pairing);
+    if (strand >= plait_tcp.desk_count)
+        return NULL;
+    struct plait_tcp_link *link = find(key_of(name, pairing, strand));
     if (link)
         return link;
 
@@ -49,12 +69,14 @@ struct plait_tcp_link *plait_tcp_link_of(struct plait_name name, uint64_t pairin
         free(link);
         return NULL;
     }
+    link->desk = &plait_tcp.desks[strand];
     link->name = name;
+    link->strand = strand;
     link->pairing = pairing;
     link->output = output;
     for (int i = 0; i < PLAIT_TCP_LANE_LIMIT; i++)
         link->lanes[i] = (struct plait_tcp_lane){.socket = -1, .room = {use_room}, .link = link};
-    link->entry.key = key_of(name, pairing);
+    link->entry.key = key_of(name, pairing, strand);
     plait_table_add(&plait_tcp.by_name, &link->entry);
     plait_list_append(&plait_tcp.links, &link->in_all);
     return link;
@@ -216,10 +238,11 @@ void plait_tcp_tell(struct plait_tcp_link *link)
 {
     if (link && link->is_leaving)
         return;
+    struct plait_tcp_desk *desk = link ? link->desk : &plait_tcp.desks[0];
     if (link && !link->has_news) {
         link->has_news = true;
-        plait_list_append(&plait_tcp.news, &link->in_news);
+        plait_list_append(&desk->news, &link->in_news);
     }
-    if (!atomic_exchange(&plait_tcp.has_news, true))
-        eventfd_write(plait_tcp.bell, 1);
+    if (!atomic_exchange(&desk->has_news, true))
+        eventfd_write(desk->bell, 1);
 }

@@ -2,14 +2,17 @@
  *
  * The engine's thread sends and receives. Whatever must go on while the program computes is done
  * by a second thread, the keeper, which otherwise sleeps: it makes and answers calls, sends what
- * the kernel had no room for, and notices silence. It never calls the engine. `plait_tcp.lock`
- * guards all that both touch. */
+ * the kernel had no room for, and notices silence. It never calls the engine. Each strand has its
+ * own links, and a desk whose lock guards all of theirs that both touch. The keeper holds all
+ * locks. */
 #ifndef PLAIT_TRANSPORT_TCP_LINK_H
 #define PLAIT_TRANSPORT_TCP_LINK_H
 
 #include <pthread.h>
+#include <stdalign.h>
 #include <stdatomic.h>
 
+#include "base/lock.h"
 #include "transport/tcp/input.h"
 
 #define PLAIT_TCP_SECOND INT64_C(1000000000)
@@ -40,7 +43,9 @@ enum plait_tcp_state {
 
 struct plait_tcp_link {
     struct plait_endpoint base;
+    struct plait_tcp_desk *desk;
     struct plait_name name;
+    unsigned strand;
     uint64_t pairing; /* not 0 for a guest */
     bool is_leaving;  /* the engine has let go of this guest, and the keeper ends the link */
     enum plait_tcp_state state;
@@ -73,35 +78,49 @@ struct plait_tcp_link {
     struct plait_entry entry;
 };
 
+struct plait_tcp_desk {
+    alignas(2 * PLAIT_CACHE_LINE) pthread_mutex_t lock;
+
+    /* From the keeper to the engine's thread. */
+    struct plait_list news;
+    atomic_bool has_news;
+    int bell;
+
+    /* Only the engine's thread uses these. */
+    uint64_t polls;
+    struct plait_list tended; /* links for which the next poll has something to do */
+    int epoll;                /* of all lanes */
+    int listening;            /* lanes in it */
+    struct plait_tcp_link *last_heard;
+    int64_t heard_at, looked_at;
+};
+
 struct plait_tcp {
     const struct plait_transport_host *host;
     struct plait_interfaces interfaces;
     int speeds[PLAIT_INTERFACE_LIMIT];
     struct plait_tcp_address address;
 
-    pthread_mutex_t lock;
+    /* Changed under all locks. */
     struct plait_table by_name;
     struct plait_list links, leaving;
-
-    /* From the keeper to the engine's thread. */
-    struct plait_list news;
-    atomic_bool has_news;
-    int bell;
     int accept_error; /* an errno that keeps this rank from answering calls */
+    unsigned desk_count;
 
-    /* Only the engine's thread uses these. */
-    uint64_t polls;
-    struct plait_list tended; /* links for which the next poll has something to do */
+    struct plait_tcp_desk desks[PLAIT_STRAND_LIMIT];
 };
 
 extern struct plait_tcp plait_tcp;
 
-/* ---- link.c. The caller holds the lock. ---- */
+void plait_tcp_lock_all(void);
+void plait_tcp_unlock_all(void);
+
+/* ---- The caller holds the link's lock, and all of them to find, make or destroy one. ---- */
 
 struct plait_tcp_link *plait_tcp_link_find(struct plait_name name, uint64_t pairing);
 
 /* Makes it if there is none. NULL without memory. */
-struct plait_tcp_link *plait_tcp_link_of(struct plait_name name, uint64_t pairing);
+struct plait_tcp_link *plait_tcp_link_of(struct plait_name name, uint64_t pairing, unsigned strand);
 void plait_tcp_link_destroy(struct plait_tcp_link *link);
 
 /* Takes over a proven connection. False if the link has no use for it. */
@@ -126,7 +145,7 @@ void plait_tcp_tell(struct plait_tcp_link *link);
 static inline void plait_tcp_tend(struct plait_tcp_link *link)
 {
     if (!link->tended && !link->is_leaving)
-        plait_list_append(&plait_tcp.tended, &link->in_tended);
+        plait_list_append(&link->desk->tended, &link->in_tended);
     link->tended = true;
 }
 

@@ -111,9 +111,9 @@ void plait_tcp_end_burst(struct plait_tcp_link *link)
 static struct plait_tcp_frame start_frame(struct plait_tcp_link *link, unsigned id,
                                           struct plait_key header, size_t size)
 {
-    if (link->burst_poll != plait_tcp.polls || size > SHORT)
+    if (link->burst_poll != link->desk->polls || size > SHORT)
         link->burst = 0;
-    link->burst_poll = plait_tcp.polls;
+    link->burst_poll = link->desk->polls;
     link->burst += size <= SHORT && link->burst < 3;
     set_gathering(link, link->burst == 3);
     link->said_pause = false;
@@ -176,9 +176,9 @@ static char *next_payload(const struct plait_tcp_link *link)
 void *plait_tcp_reserve(struct plait_endpoint *endpoint, size_t size)
 {
     struct plait_tcp_link *link = link_of(endpoint);
-    pthread_mutex_lock(&plait_tcp.lock);
+    pthread_mutex_lock(&link->desk->lock);
     void *room = make_room(link, size) ? next_payload(link) : NULL;
-    pthread_mutex_unlock(&plait_tcp.lock);
+    pthread_mutex_unlock(&link->desk->lock);
     return room;
 }
 
@@ -186,9 +186,9 @@ void plait_tcp_commit(struct plait_endpoint *endpoint, unsigned id, struct plait
                       size_t size)
 {
     struct plait_tcp_link *link = link_of(endpoint);
-    pthread_mutex_lock(&plait_tcp.lock);
+    pthread_mutex_lock(&link->desk->lock);
     post(link, start_frame(link, id, header, size));
-    pthread_mutex_unlock(&plait_tcp.lock);
+    pthread_mutex_unlock(&link->desk->lock);
 }
 
 /* Only what the kernel does not take is copied, to where it would have lain in a whole copy. */
@@ -211,7 +211,7 @@ bool plait_tcp_send(struct plait_endpoint *endpoint, unsigned id, struct plait_k
                     const void *payload, size_t size)
 {
     struct plait_tcp_link *link = link_of(endpoint);
-    pthread_mutex_lock(&plait_tcp.lock);
+    pthread_mutex_lock(&link->desk->lock);
     bool has_room = make_room(link, size);
     if (has_room && size > SHORT && link->output_end == 0) {
         send_in_place(link, start_frame(link, id, header, size), payload);
@@ -219,7 +219,7 @@ bool plait_tcp_send(struct plait_endpoint *endpoint, unsigned id, struct plait_k
         plait_copy(next_payload(link), payload, size);
         post(link, start_frame(link, id, header, size));
     }
-    pthread_mutex_unlock(&plait_tcp.lock);
+    pthread_mutex_unlock(&link->desk->lock);
     return has_room;
 }
 
@@ -250,7 +250,7 @@ size_t plait_tcp_lend(struct plait_endpoint *endpoint, unsigned id, struct plait
 {
     struct plait_tcp_link *link = link_of(endpoint);
     size_t sent = 0;
-    pthread_mutex_lock(&plait_tcp.lock);
+    pthread_mutex_lock(&link->desk->lock);
     if (!link->lending && make_room(link, 0))
         borrow(link, id, header, payload, size);
     if (link->lending) {
@@ -261,7 +261,7 @@ size_t plait_tcp_lend(struct plait_endpoint *endpoint, unsigned id, struct plait
     }
     if (!sent)
         plait_tcp_tend(link);
-    pthread_mutex_unlock(&plait_tcp.lock);
+    pthread_mutex_unlock(&link->desk->lock);
     return sent;
 }
 

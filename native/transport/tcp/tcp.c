@@ -28,13 +28,6 @@ enum {
     ACKNOWLEDGE_ONCE = 2, /* for TCP_QUICKACK; an odd value would go on to do so for every frame */
 };
 
-static struct {
-    int epoll;     /* of all lanes */
-    int listening; /* lanes in it */
-    struct plait_tcp_link *last_heard;
-    int64_t heard_at, looked_at;
-} tcp = {.epoll = -1};
-
 /* ---- Receiving ---- */
 
 static void stop_reading(struct plait_tcp_link *link)
@@ -42,25 +35,25 @@ static void stop_reading(struct plait_tcp_link *link)
     for (int i = 0; i < PLAIT_TCP_LANE_LIMIT; i++) {
         if (link->input.sockets[i] < 0)
             continue;
-        epoll_ctl(tcp.epoll, EPOLL_CTL_DEL, link->input.sockets[i], NULL);
+        epoll_ctl(link->desk->epoll, EPOLL_CTL_DEL, link->input.sockets[i], NULL);
         link->input.sockets[i] = -1;
-        tcp.listening--;
+        link->desk->listening--;
     }
-    if (tcp.last_heard == link)
-        tcp.last_heard = NULL;
+    if (link->desk->last_heard == link)
+        link->desk->last_heard = NULL;
 }
 
 static PLAIT_COLD void end_input(struct plait_tcp_link *link, enum plait_tcp_reading result)
 {
     stop_reading(link);
-    pthread_mutex_lock(&plait_tcp.lock);
+    pthread_mutex_lock(&link->desk->lock);
     if (result == PLAIT_TCP_FINISHED)
         plait_tcp_link_close(link);
     else if (result == PLAIT_TCP_LOST && !link->pairing)
         link->blame_at = plait_clock_now() + PLAIT_TCP_GRACE;
     else
         plait_tcp_link_break(link, "%s", link->input.complaint);
-    pthread_mutex_unlock(&plait_tcp.lock);
+    pthread_mutex_unlock(&link->desk->lock);
     if (result == PLAIT_TCP_FINISHED && link->pairing)
         plait_tcp.host->part(link->base.peer);
 }
@@ -73,7 +66,7 @@ static bool receive(struct plait_tcp_link *link)
         plait_tcp_input_read(&link->input, plait_tcp.host, link->base.peer);
     if (result == PLAIT_TCP_NOTHING)
         return false;
-    tcp.last_heard = link;
+    link->desk->last_heard = link;
     link->acknowledge_at = link->input.in_burst ? plait_clock_now() + GATHERING_NS : 0;
     if (link->acknowledge_at)
         plait_tcp_tend(link);
@@ -82,15 +75,15 @@ static bool receive(struct plait_tcp_link *link)
     return true;
 }
 
-static bool receive_any(void)
+static bool receive_any(struct plait_tcp_desk *desk)
 {
     /* An answer tends to come from where the last message did, and asking epoll costs a call. */
-    bool busy = tcp.last_heard && receive(tcp.last_heard);
-    if (tcp.listening <= (tcp.last_heard != NULL))
+    bool busy = desk->last_heard && receive(desk->last_heard);
+    if (desk->listening <= (desk->last_heard != NULL))
         return busy;
-    const struct plait_tcp_link *asked = tcp.last_heard;
+    const struct plait_tcp_link *asked = desk->last_heard;
     struct epoll_event events[EVENTS];
-    int count = epoll_wait(tcp.epoll, events, EVENTS, 0);
+    int count = epoll_wait(desk->epoll, events, EVENTS, 0);
     for (int i = 0; i < count; i++)
         if (!busy || events[i].data.ptr != asked)
             busy |= receive(events[i].data.ptr);
@@ -112,48 +105,48 @@ static void read_new_lanes(struct plait_tcp_link *link)
         struct epoll_event event = {.events = EPOLLIN, .data.ptr = link};
         if (link->input.sockets[i] >= 0)
             continue;
-        if (epoll_ctl(tcp.epoll, EPOLL_CTL_ADD, link->lanes[i].socket, &event) != 0) {
+        if (epoll_ctl(link->desk->epoll, EPOLL_CTL_ADD, link->lanes[i].socket, &event) != 0) {
             plait_tcp_link_break(link, "cannot wait for messages: %s", strerror(errno));
             return;
         }
         link->input.sockets[i] = link->lanes[i].socket;
         link->base.stripe = i ? (size_t)(i + 1) * PACKED_SHARE : 0;
-        tcp.listening++;
+        link->desk->listening++;
     }
 }
 
 static void take_up(struct plait_tcp_link *link)
 {
     if (!link->base.peer)
-        plait_tcp.host->accept(link->name);
-    pthread_mutex_lock(&plait_tcp.lock);
+        plait_tcp.host->accept_in(link->name, link->strand);
+    pthread_mutex_lock(&link->desk->lock);
     read_new_lanes(link);
     bool broken = link->state == PLAIT_TCP_BROKEN;
     if (broken) {
         stop_reading(link);
         plait_tcp_link_close(link);
     }
-    pthread_mutex_unlock(&plait_tcp.lock);
+    pthread_mutex_unlock(&link->desk->lock);
     if (broken) {
         describe_fault(link);
         plait_tcp.host->fail(link->base.peer, PLAIT_ERR_OTHER);
     }
 }
 
-static struct plait_tcp_link *next_news(void)
+static struct plait_tcp_link *next_news(struct plait_tcp_desk *desk)
 {
     struct plait_tcp_link *link = NULL;
-    pthread_mutex_lock(&plait_tcp.lock);
+    pthread_mutex_lock(&desk->lock);
     int error = plait_tcp.accept_error;
-    if (plait_list_is_empty(&plait_tcp.news)) {
-        eventfd_read(plait_tcp.bell, &(eventfd_t){0});
-        plait_tcp.has_news = false;
+    if (plait_list_is_empty(&desk->news)) {
+        eventfd_read(desk->bell, &(eventfd_t){0});
+        desk->has_news = false;
     } else {
-        link = plait_container_of(plait_tcp.news.next, struct plait_tcp_link, in_news);
+        link = plait_container_of(desk->news.next, struct plait_tcp_link, in_news);
         plait_list_remove(&link->in_news);
         link->has_news = false;
     }
-    pthread_mutex_unlock(&plait_tcp.lock);
+    pthread_mutex_unlock(&desk->lock);
     if (error)
         plait_tcp.host->fail(NULL, plait_fail(PLAIT_ERR_OTHER,
                                               "cannot accept a TCP connection: %s; raise ulimit -n",
@@ -161,9 +154,9 @@ static struct plait_tcp_link *next_news(void)
     return link;
 }
 
-static PLAIT_COLD bool take_news(void)
+static PLAIT_COLD bool take_news(struct plait_tcp_desk *desk)
 {
-    for (struct plait_tcp_link *link; (link = next_news());)
+    for (struct plait_tcp_link *link; (link = next_news(desk));)
         take_up(link);
     return true;
 }
@@ -175,13 +168,13 @@ static bool tend(struct plait_tcp_link *link, bool sleeping)
 {
     bool has_room = false;
     if (link->gathering || (link->starved && sleeping)) {
-        pthread_mutex_lock(&plait_tcp.lock);
+        pthread_mutex_lock(&link->desk->lock);
         plait_tcp_end_burst(link);
         has_room = link->starved && plait_tcp_flush(link);
         if (link->starved && !has_room)
             plait_tcp_await_room(link);
         link->starved &= !has_room;
-        pthread_mutex_unlock(&plait_tcp.lock);
+        pthread_mutex_unlock(&link->desk->lock);
     }
     if (link->acknowledge_at && (sleeping || plait_clock_now() >= link->acknowledge_at)) {
         link->acknowledge_at = 0;
@@ -196,45 +189,63 @@ static bool tend(struct plait_tcp_link *link, bool sleeping)
     return has_room;
 }
 
-static bool tend_all(bool sleeping)
+static bool tend_all(struct plait_tcp_desk *desk, bool sleeping)
 {
     bool has_room = false;
-    plait_list_each (member, &plait_tcp.tended)
+    plait_list_each (member, &desk->tended)
         has_room |= tend(plait_container_of(member, struct plait_tcp_link, in_tended), sleeping);
     return has_room;
 }
 
-static bool receive_unless_quiet(void)
+static bool receive_unless_quiet(struct plait_tcp_desk *desk)
 {
     int64_t now = plait_clock_now();
-    if (now - tcp.heard_at > QUIET_NS && now - tcp.looked_at < QUIET_LOOK_NS)
+    if (now - desk->heard_at > QUIET_NS && now - desk->looked_at < QUIET_LOOK_NS)
         return false;
-    tcp.looked_at = now;
-    if (!receive_any())
+    desk->looked_at = now;
+    if (!receive_any(desk))
         return false;
-    tcp.heard_at = now;
+    desk->heard_at = now;
     return true;
+}
+
+static bool poll_strand(unsigned strand)
+{
+    struct plait_tcp_desk *desk = &plait_tcp.desks[strand];
+    desk->polls++;
+    bool busy = plait_unlikely(atomic_load_explicit(&desk->has_news, memory_order_relaxed)) &&
+                take_news(desk);
+    busy |= tend_all(desk, false);
+    if (desk->listening)
+        busy |= plait_tcp.host->local_size > 1 ? receive_unless_quiet(desk) : receive_any(desk);
+    return busy;
 }
 
 static bool tcp_poll(void)
 {
-    plait_tcp.polls++;
-    bool busy = plait_unlikely(atomic_load_explicit(&plait_tcp.has_news, memory_order_relaxed)) &&
-                take_news();
-    busy |= tend_all(false);
-    if (tcp.listening)
-        busy |= plait_tcp.host->local_size > 1 ? receive_unless_quiet() : receive_any();
-    return busy;
+    return poll_strand(0);
+}
+
+static bool arm_strand(unsigned strand)
+{
+    struct plait_tcp_desk *desk = &plait_tcp.desks[strand];
+    return !tend_all(desk, true) && !desk->has_news;
 }
 
 static bool tcp_arm(void)
 {
-    return !tend_all(true) && !plait_tcp.has_news;
+    return arm_strand(0);
+}
+
+static void disarm_strand(unsigned strand)
+{
+    struct plait_tcp_desk *desk = &plait_tcp.desks[strand];
+    desk->looked_at = 0;
 }
 
 static void tcp_disarm(void)
 {
-    tcp.looked_at = 0;
+    disarm_strand(0);
 }
 
 /* ---- Starting and ending ---- */
@@ -253,29 +264,43 @@ static void tcp_close(void)
     plait_list_each (member, &plait_tcp.links)
         plait_tcp_link_destroy(plait_container_of(member, struct plait_tcp_link, in_all));
     plait_table_destroy(&plait_tcp.by_name);
-    if (plait_tcp.bell >= 0)
-        close(plait_tcp.bell);
-    if (tcp.epoll >= 0)
-        close(tcp.epoll);
-    tcp.last_heard = NULL;
-    tcp.listening = 0;
+    for (unsigned strand = 0; strand < plait_tcp.desk_count; strand++) {
+        const struct plait_tcp_desk *desk = &plait_tcp.desks[strand];
+        if (desk->bell >= 0)
+            close(desk->bell);
+        if (desk->epoll >= 0)
+            close(desk->epoll);
+    }
+    for (unsigned strand = 0; strand < PLAIT_STRAND_LIMIT; strand++)
+        pthread_mutex_destroy(&plait_tcp.desks[strand].lock);
+    memset(plait_tcp.desks, 0, sizeof plait_tcp.desks);
+    plait_tcp.desk_count = 0;
+}
+
+static int open_desk(unsigned strand)
+{
+    struct plait_tcp_desk *desk = &plait_tcp.desks[strand];
+    plait_tcp_lock_all();
+    plait_list_init(&desk->news);
+    plait_list_init(&desk->tended);
+    desk->epoll = epoll_create1(EPOLL_CLOEXEC);
+    desk->bell = desk->epoll < 0 ? -1 : eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    plait_tcp.desk_count = strand + 1;
+    plait_tcp_unlock_all();
+    int error = plait_tcp.host->watch_in(desk->bell, strand);
+    return error ? error : plait_tcp.host->watch_in(desk->epoll, strand);
 }
 
 static int tcp_open(const struct plait_transport_host *host)
 {
     plait_tcp.host = host;
-    plait_tcp.has_news = false;
     plait_tcp.accept_error = 0;
     plait_list_init(&plait_tcp.links);
     plait_list_init(&plait_tcp.leaving);
-    plait_list_init(&plait_tcp.news);
-    plait_list_init(&plait_tcp.tended);
-    tcp.epoll = epoll_create1(EPOLL_CLOEXEC);
-    plait_tcp.bell = tcp.epoll < 0 ? -1 : eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    for (unsigned strand = 0; strand < PLAIT_STRAND_LIMIT; strand++)
+        pthread_mutex_init(&plait_tcp.desks[strand].lock, NULL);
 
-    int error = host->watch(plait_tcp.bell);
-    if (!error)
-        error = host->watch(tcp.epoll);
+    int error = open_desk(0);
     if (!error)
         error = plait_table_create(&plait_tcp.by_name);
     if (!error)
@@ -300,9 +325,10 @@ static int tcp_connect(const struct plait_side *peer, struct plait_endpoint **ou
     struct plait_tcp_address address = {0};
     plait_tcp_address_read(peer, &address);
     struct plait_tcp_dial *dial = calloc(1, sizeof *dial);
-    pthread_mutex_lock(&plait_tcp.lock);
-    struct plait_tcp_link *link = dial ? plait_tcp_link_of(peer->place.name, peer->pairing) : NULL;
-    pthread_mutex_unlock(&plait_tcp.lock);
+    plait_tcp_lock_all();
+    struct plait_tcp_link *link =
+        dial ? plait_tcp_link_of(peer->place.name, peer->pairing, peer->strand) : NULL;
+    plait_tcp_unlock_all();
     if (!link) {
         free(dial);
         return plait_fail(PLAIT_ERR_NO_MEM, "no memory for a link to rank %d",
@@ -334,10 +360,10 @@ static int tcp_invite(const void **address, size_t *size)
 static int tcp_meet(struct plait_endpoint *endpoint, bool *met)
 {
     struct plait_tcp_link *link = plait_container_of(endpoint, struct plait_tcp_link, base);
-    pthread_mutex_lock(&plait_tcp.lock);
+    pthread_mutex_lock(&link->desk->lock);
     if (link->state == PLAIT_TCP_IDLE)
         plait_tcp_call(link);
-    pthread_mutex_unlock(&plait_tcp.lock);
+    pthread_mutex_unlock(&link->desk->lock);
     *met = true;
     return PLAIT_OK;
 }
@@ -350,7 +376,7 @@ static void tcp_disconnect(struct plait_endpoint *endpoint)
     if (!link->pairing)
         return;
     stop_reading(link);
-    pthread_mutex_lock(&plait_tcp.lock);
+    plait_tcp_lock_all();
     if (link->tended)
         plait_list_remove(&link->in_tended);
     if (link->has_news)
@@ -358,7 +384,7 @@ static void tcp_disconnect(struct plait_endpoint *endpoint)
     link->is_leaving = true;
     plait_list_append(&plait_tcp.leaving, &link->in_leaving);
     plait_tcp_link_has_left(link);
-    pthread_mutex_unlock(&plait_tcp.lock);
+    plait_tcp_unlock_all();
     plait_tcp_keeper_wake();
 }
 
@@ -374,7 +400,7 @@ static int tcp_pause(bool *done)
 {
     int error = PLAIT_OK;
     *done = true;
-    pthread_mutex_lock(&plait_tcp.lock);
+    plait_tcp_lock_all();
     plait_list_each (member, &plait_tcp.links) {
         struct plait_tcp_link *link = plait_container_of(member, struct plait_tcp_link, in_all);
         note_loss(link, &error);
@@ -383,7 +409,7 @@ static int tcp_pause(bool *done)
         else if (link->state == PLAIT_TCP_CALLING || link->state == PLAIT_TCP_OPEN)
             *done &= plait_tcp_pause(link);
     }
-    pthread_mutex_unlock(&plait_tcp.lock);
+    plait_tcp_unlock_all();
     return error;
 }
 
@@ -402,15 +428,18 @@ static int tcp_finish(void)
     int error = PLAIT_OK;
     for (bool done = false; !done && !error;) {
         done = true;
-        pthread_mutex_lock(&plait_tcp.lock);
+        plait_tcp_lock_all();
         plait_list_each (member, &plait_tcp.links)
             done &= has_left(plait_container_of(member, struct plait_tcp_link, in_all), &error);
-        pthread_mutex_unlock(&plait_tcp.lock);
+        plait_tcp_unlock_all();
         if (!done)
-            poll(&(struct pollfd){.fd = tcp.epoll, .events = POLLIN}, 1, 1);
+            poll(&(struct pollfd){.fd = plait_tcp.desks[0].epoll, .events = POLLIN}, 1, 1);
     }
     return error;
 }
+
+static const struct plait_transport_strands strands = {
+    .open = open_desk, .poll = poll_strand, .arm = arm_strand, .disarm = disarm_strand};
 
 const struct plait_transport plait_transport_tcp = {
     .size = sizeof(struct plait_transport),
@@ -435,4 +464,5 @@ const struct plait_transport plait_transport_tcp = {
     .disarm = tcp_disarm,
     .invite = tcp_invite,
     .meet = tcp_meet,
+    .strands = &strands,
 };

@@ -55,7 +55,7 @@ bool plait_tcp_greeting_follows(const struct plait_tcp_greeting *next,
         return false;
     return next->step == 1 ||
            (plait_name_equal(next->caller, last->caller) && next->pairing == last->pairing &&
-            next->nonces[0] == last->nonces[0] &&
+            next->strand == last->strand && next->nonces[0] == last->nonces[0] &&
             (next->step == 2 || next->nonces[1] == last->nonces[1]));
 }
 

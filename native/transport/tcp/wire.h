@@ -16,7 +16,7 @@ enum {
  * which is the last, or hangs up if it has no use for one more. */
 struct plait_tcp_greeting {
     uint32_t magic;
-    uint8_t step, lane, spare, unused;
+    uint8_t step, lane, spare, strand;
     struct plait_name caller, callee;
     uint64_t pairing;   /* 0 within a job */
     uint64_t nonces[2]; /* the caller's and the callee's */
