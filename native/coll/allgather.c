@@ -177,6 +177,7 @@ static int run(const struct plait_view *send, struct plait_split blocks, struct 
     struct plait_schedule *schedule = plait_schedule_begin(comm, NULL, form);
     if (!schedule)
         return PLAIT_ERR_NO_MEM;
+    plait_schedule_set_exact(schedule, !blocks.listed);
     if (comm->is_inter)
         across(schedule, send, &blocks, comm);
     else

@@ -171,6 +171,7 @@ static int run(struct plait_split send, struct plait_split recv, struct plait_co
     struct plait_schedule *schedule = plait_schedule_begin(comm, NULL, form);
     if (!schedule)
         return PLAIT_ERR_NO_MEM;
+    plait_schedule_set_exact(schedule, !recv.listed);
     if (comm->is_inter)
         across(schedule, &send, &recv, comm);
     else if (plait_view_is_in_place(&send.view))

@@ -120,6 +120,7 @@ int plait_coll_bcast(const struct plait_view *view, int root, struct plait_comm 
     struct plait_schedule *schedule = plait_schedule_begin(comm, NULL, form);
     if (!schedule)
         return PLAIT_ERR_NO_MEM;
+    plait_schedule_set_exact(schedule, true);
     if (!comm->is_inter)
         within_group(schedule, view, root, comm);
     else if (root != PLAIT_PROC_NULL)

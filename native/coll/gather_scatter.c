@@ -226,6 +226,7 @@ static int run(const struct direction *direction, const struct plait_view *own,
     struct plait_schedule *schedule = plait_schedule_begin(comm, NULL, form);
     if (!schedule)
         return PLAIT_ERR_NO_MEM;
+    plait_schedule_set_exact(schedule, !blocks.listed);
     if (!comm->is_inter)
         within_group(schedule, direction, own, &blocks, root, comm);
     else if (root == PLAIT_ROOT)

@@ -85,10 +85,16 @@ struct plait_schedule *plait_schedule_begin(struct plait_comm *comm, struct plai
     schedule->comm = comm;
     schedule->op = op;
     schedule->form = form;
+    schedule->is_exact = false;
     schedule->at_once = form == PLAIT_FORM_BLOCKING && !comm->is_broken;
     schedule->tag = (int)(comm->collective_count++ & INT32_MAX);
     schedule->channel = PLAIT_CHANNEL_COLL;
     return schedule;
+}
+
+void plait_schedule_set_exact(struct plait_schedule *schedule, bool exact)
+{
+    schedule->is_exact = exact;
 }
 
 void plait_schedule_set_local(struct plait_schedule *schedule, bool local)

@@ -27,6 +27,9 @@ struct plait_schedule;
 struct plait_schedule *plait_schedule_begin(struct plait_comm *comm, struct plait_op *op,
                                             enum plait_form form);
 
+/* Makes a message that is shorter than its buffer a fault, as it always is with an operation. */
+void plait_schedule_set_exact(struct plait_schedule *schedule, bool exact);
+
 /* On an intercommunicator ranks name the remote group, except while `local` is set. */
 void plait_schedule_set_local(struct plait_schedule *schedule, bool local);
 

@@ -43,7 +43,7 @@ struct plait_schedule {
     int error, tag;
     uint8_t channel, form;
     bool at_once; /* it is blocking, and every step so far was done as it was given */
-    bool has_late_reductions, holds_views, broken;
+    bool is_exact, has_late_reductions, holds_views, broken;
     struct plait_comm *comm;
     const struct plait_team *team; /* while steps are added for a part of the group */
     struct plait_op *op;
@@ -67,11 +67,11 @@ void plait_schedule_destroy(struct plait_schedule *schedule);
 /* plait_schedule_run, for a schedule that has steps left to do. */
 int plait_schedule_run_steps(struct plait_schedule *schedule, int *request);
 
-/* A short operand would leave part of a reduction's result unwritten. */
+/* A short message would leave part of the result unwritten. */
 PLAIT_INLINE void plait_schedule_check_length(struct plait_schedule *schedule, int rank,
                                               int64_t bytes, int64_t room)
 {
-    if (plait_unlikely(bytes < room && schedule->op))
+    if (plait_unlikely(bytes < room && (schedule->op || schedule->is_exact)))
         plait_schedule_refuse_short(schedule, rank, bytes, room);
 }
 

@@ -107,6 +107,18 @@ static void check_truncation(void)
     CHECK_CLASS(MPI_Gather(in, 2, MPI_INT, out, 1, MPI_INT, 0, WORLD),
                 rank ? MPI_SUCCESS : MPI_ERR_TRUNCATE);
 
+    CHECK_CLASS(MPI_Bcast(in, 1 + rank, MPI_INT, 0, WORLD), rank ? MPI_ERR_COUNT : MPI_SUCCESS);
+    CHECK_CLASS(MPI_Scatter(in, 1, MPI_INT, out, 1 + rank, MPI_INT, 0, WORLD),
+                rank ? MPI_ERR_COUNT : MPI_SUCCESS);
+    CHECK_CLASS(MPI_Allgather(in, 1 + rank, MPI_INT, out, 2, MPI_INT, WORLD),
+                rank ? MPI_ERR_COUNT : MPI_SUCCESS);
+    CHECK_CLASS(MPI_Alltoall(in, 1 + rank, MPI_INT, out, 2, MPI_INT, WORLD),
+                rank ? MPI_ERR_COUNT : MPI_SUCCESS);
+
+    /* Programs often give the v forms room to spare. */
+    CHECK_CLASS(MPI_Gatherv(in, 1, MPI_INT, out, (int[]){2, 2}, (int[]){0, 2}, MPI_INT, 0, WORLD),
+                MPI_SUCCESS);
+
     /* A short operand would leave part of the result unwritten. */
     CHECK_CLASS(MPI_Reduce(in, out, rank ? 1 : 2, MPI_INT, MPI_SUM, 0, WORLD),
                 rank ? MPI_SUCCESS : MPI_ERR_COUNT);
