@@ -1,4 +1,5 @@
-"""Flags that resize Fortran's types, old source forms, and the interfaces for another compiler.
+"""Flags that resize Fortran's types, old source forms, the halo example, and
+the interfaces for another compiler.
 
 test: timeout=300
 """
@@ -12,7 +13,7 @@ sys.dont_write_bytecode = True
 HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE.parent / "tools"))
 
-from installed import PREFIX, ToolTest  # noqa: E402
+from installed import PREFIX, SOURCE, ToolTest  # noqa: E402
 
 INTERFACES = {"mpi_f08": "use mpi_f08", "mpi": "use mpi", "mpif.h": "include 'mpif.h'"}
 REAL8 = ["-fdefault-real-8", "-fdefault-double-8"]
@@ -79,6 +80,13 @@ class Kinds(ToolTest):
             self.call("mpifort", form, "-c", "old.f")
         self.write("strict.f", "      include 'mpif.h'\n      end\n")
         self.call("mpifort", "-std=f95", "-Wall", "-Werror", "-c", "strict.f")
+
+
+class Example(ToolTest):
+    def test_both_halo_exchanges_pass_their_check(self):
+        self.call("mpifort", SOURCE / "examples/fortran/halo.f90", "-o", "halo")
+        self.assertRegex(self.call("mpirun", "-n", "3", "./halo", "9", "1"),
+                         r"sections .* us\npacked by hand .* us\n")
 
 
 class AnotherCompiler(ToolTest):
