@@ -242,7 +242,7 @@ contains
   end subroutine
 
   subroutine rank_15()
-    integer, asynchronous :: a(3, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 3), got(2**15)
+    integer, asynchronous, save :: a(3, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 3), got(2**15)
     type(MPI_Request) :: request
     integer :: i
     a = reshape([(i, i = 1, size(a))], shape(a))
