@@ -21,4 +21,3 @@ libplait_so_0_SOURCES += \
 	native/dynamic/session.h \
 	native/dynamic/world.c \
 	native/dynamic/world.h
-libplait_so_0_SOURCES += native/p2p/partitioned.c native/p2p/pool.c

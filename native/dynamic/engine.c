@@ -129,7 +129,7 @@ void plait_engine_stop(void)
     plait_names_stop();
     plait_ports_stop();
     plait_p2p_pause();
-    plait_client_finish();
+    plait_client_pause();
     plait_phase = PLAIT_PHASE_FINALIZED;
     plait_lock_needed = true; /* any thread may use info objects and error codes from here on */
     /* Registered this late, it runs before the handlers of the libraries that the engine uses. */

@@ -1,5 +1,5 @@
 libplait_so_0_SOURCES += \
-	%D%/bsend.c %D%/bsend.h \
+	%D%/bsend.c \
 	%D%/check.c %D%/check.h \
 	%D%/complete.c %D%/complete.h \
 	%D%/enter.c %D%/enter.h \
@@ -12,7 +12,9 @@ libplait_so_0_SOURCES += \
 	%D%/match.c %D%/match.h \
 	%D%/outgoing.c \
 	%D%/p2p.h \
+	%D%/partitioned.c %D%/partitioned.h \
 	%D%/peer.c %D%/peer.h \
+	%D%/pool.c %D%/pool.h \
 	%D%/progress.c %D%/progress.h \
 	%D%/protocol.h \
 	%D%/recv.c \

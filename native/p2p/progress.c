@@ -14,6 +14,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/param.h"
+#include "base/trace.h"
 
 enum {
     SPINS = 64,                /* a microsecond or two: longer than a reply takes */
@@ -348,6 +349,7 @@ void plait_progress_idle(struct plait_waiter *waiter)
     if (idle >= sleep_after_ns ||
         (should_give_way && now < atomic_load_explicit(&shy_until, memory_order_relaxed))) {
         plait_progress_sleep();
+        plait_trace(PLAIT_TRACE_SLEPT, 0, (struct plait_key){0, 0}, plait_clock_now() - now);
     } else if (should_give_way) {
         yield();
         int64_t after = plait_clock_now();

@@ -141,10 +141,18 @@ void plait_client_detach(void)
     job.parent = NULL;
 }
 
-void plait_client_finish(void)
+void plait_client_pause(void)
 {
     plait_client_detach();
     plait_keeper_dismiss();
+    if (backend && backend->resume)
+        plait_client_finish();
+    else if (backend && backend->pause)
+        backend->pause();
+}
+
+void plait_client_finish(void)
+{
     if (backend && !finished && backend->finish)
         backend->finish();
     finished = true;

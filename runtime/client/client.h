@@ -52,7 +52,10 @@ void plait_client_notice(const char *text);
 /* Tells the launcher that this spawned rank need no longer end with its parents. */
 void plait_client_detach(void);
 
-/* Tells the launcher that this rank has finalized, so that it may exit. */
+/* Tells the launcher that this rank has finalized, so that it may exit or start again. */
+void plait_client_pause(void);
+
+/* After a pause, leaves the launcher for good. */
 void plait_client_finish(void);
 
 /* Ends the whole job with `status`. `cause` is shown once, with the rank: "called MPI_Abort with

@@ -17,7 +17,8 @@ def build_programs():
     top = HERE.parent.parent
     flags = ["-D_GNU_SOURCE", f"-I{top}/test", f"-I{top}", f"-I{top}/native", f"-I{BUILD}/gen"]
     for name, source in [("task", "task.c"), ("crowded", "crowded.c"),
-                         ("cards", "../runtime/card_test.c")]:
+                         ("cards", "../runtime/card_test.c"),
+                         ("sessions", "../dynamic/session_test.c")]:
         subprocess.run(["mpicc", *flags, HERE / source, "-l:libplait.so.0", "-o", name], check=True)
 
 
@@ -50,6 +51,9 @@ class DirectLaunch:
 
     def test_cards_of_every_size(self):
         self.assertEqual(self.output(f"{self.four} ./cards"), [])
+
+    def test_sessions_start_again(self):
+        self.assertEqual(self.output(f"{self.four} ./sessions"), [])
 
     def test_child_of_a_rank_is_a_singleton(self):
         self.assertEqual(self.output(f"{self.four} ./roles parent"), ["0 of 1"] * 8)

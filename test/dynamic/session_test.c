@@ -1,5 +1,5 @@
-/* test: ranks=0,4
- * Sessions before, beside and after the world model. With an argument it ends by _exit. */
+/* test: ranks=0,4 env=ABRUPT=1
+ * Sessions before, beside and after the world model. */
 #include <pthread.h>
 #include <unistd.h>
 
@@ -234,7 +234,9 @@ int main(int argc, char **argv)
     MPI_Finalize();
     use_and_close(outliving, "after", 1);
     last_session();
-    if (argc > 1)
+    if (getenv("ABRUPT") && rank % 2) /* no exit handler runs, and the others go on */
         _exit(0);
+    MPI_Session alone = open_session(NULL);
+    MPI_Session_finalize(&alone);
     return 0;
 }
