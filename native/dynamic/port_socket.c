@@ -3,15 +3,17 @@
 #include <errno.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
+#include <sched.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/lock.h"
 #include "p2p/progress.h"
 #include "transport/tcp/link.h"
 
-enum { LONGEST_WAIT_MS = 50, POLLS = 64, PROBES = 3 };
+enum { LONGEST_WAIT_MS = 50, POLLS = 64, PROBES = 3, EAGER_NS = 100000 };
 
 static bool would_block(void)
 {
@@ -63,10 +65,16 @@ void plait_port_socket_wait(struct pollfd *sockets, int count, int *idle)
 {
     for (int i = 0; i < POLLS && plait_progress_poll(); i++)
         *idle = -1;
+    /* An answer tends to come sooner than a sleeper could be woken. */
+    int64_t eager_until = *idle == 0 ? plait_clock_now() + EAGER_NS : 0;
     if (*idle < LONGEST_WAIT_MS)
         ++*idle;
     int depth = plait_lock_suspend();
-    poll(sockets, (nfds_t)count, *idle);
+    int ready = 0;
+    while (plait_clock_now() < eager_until && !(ready = poll(sockets, (nfds_t)count, 0)))
+        sched_yield();
+    if (!ready)
+        poll(sockets, (nfds_t)count, *idle);
     plait_lock_resume(depth);
 }
 

@@ -53,7 +53,8 @@ class Connect(LaunchTest):
 
     def test_a_server_outlives_clients_that_queue_and_die(self):
         server, port = self.serve(3, "survive")
-        for client in [self.play(0, "die", port) for _ in range(WAYS_TO_WAIT)]:
+        self.assertEqual(self.finish(self.play(2, "die", port))[0], 128 + signal.SIGKILL)
+        for client in [self.play(0, "die", port) for _ in range(WAYS_TO_WAIT - 1)]:
             self.assertEqual(self.finish(client), (-signal.SIGKILL, "", ""))
         self.assertEqual(self.finish(self.play(0, "visit", port)), (-signal.SIGKILL, "", ""))
         self.succeed(server)
