@@ -22,9 +22,9 @@ HOSTS = ["--host", "node1:1,node2:1,node3:1"]
 SOAK = 1000
 
 
-def run(command):
-    return subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True,
-                          check=True, timeout=60).stdout
+def run(command, seconds=60):
+    return subprocess.run(["timeout", "-k", "1", str(seconds), *command], stdin=subprocess.DEVNULL,
+                          capture_output=True, text=True, check=True).stdout
 
 
 def build(compiler, name):
@@ -38,14 +38,16 @@ def spawn(peers):
     for peer in ["plait=mpicc,mpirun", *peers]:
         name, _, tools = peer.partition("=")
         compiler, _, launcher = tools.partition(",")
-        commands[name] = [*shlex.split(launcher), "-n", "1", build(compiler, name), "5"]
+        commands[name] = [*shlex.split(launcher), "-n", "1", build(compiler, name), "3"]
     times = {name: [] for name in commands}
     for _ in range(3):
-        for name, command in commands.items():
-            with contextlib.suppress(subprocess.SubprocessError):
-                times[name].append(float(run(command)))
+        for name, command in list(commands.items()):
+            try:
+                times[name].append(float(run(command, 6)))
+            except (subprocess.CalledProcessError, ValueError):
+                del commands[name]
     for name, found in times.items():
-        print(f"{name}\t" + (f"{statistics.median(found):.1f} ms" if found else "cannot spawn"))
+        print(f"{name}\t" + (f"{statistics.median(found):.1f} ms" if found else "fails or hangs"))
 
 
 @contextlib.contextmanager
@@ -93,14 +95,14 @@ def judge(what, early, late):
 
 def soak():
     program, flat = build("mpicc", "spawn"), True
-    for what, starter in ("spawns under mpirun", ["mpirun", "-n", "1"]), ("spawns of a singleton", []):
+    for what, starter in ("under mpirun", ["mpirun", "-n", "1"]), ("of a singleton", []):
         counts = []
         with subprocess.Popen([*starter, program, str(SOAK), "pause"], bufsize=0,
                               stdin=subprocess.PIPE, stdout=subprocess.PIPE) as job:
             while job.stdout.readline() == b"pause\n":
                 counts.append(census())
                 job.stdin.write(b"\n")
-        flat &= job.returncode == 0 and judge(f"{SOAK} {what}", *counts)
+        flat &= job.returncode == 0 and judge(f"{SOAK} spawns {what}", *counts)
     with machine() as submitter:
         counts = []
         for number in range(1, SOAK + 1):
