@@ -78,11 +78,16 @@ static void forget(struct name *name)
     free(name);
 }
 
-static void forget_withdrawn(void)
+static bool is_withdrawn(const struct name *name)
 {
     struct stat status;
+    return fstat(name->file, &status) == 0 && status.st_size == 0;
+}
+
+static void forget_withdrawn(void)
+{
     plait_list_each (link, &own)
-        if (fstat(name_at(link)->file, &status) == 0 && status.st_size == 0)
+        if (is_withdrawn(name_at(link)))
             forget(name_at(link));
 }
 
@@ -189,18 +194,16 @@ int plait_name_lookup(const char *service_name, struct plait_info *info, char *p
 
 void plait_names_share(void)
 {
-    forget_withdrawn();
     plait_list_each (link, &own)
-        if (!name_at(link)->shared)
+        if (!name_at(link)->shared && !is_withdrawn(name_at(link)))
             share(name_at(link));
 }
 
 void plait_names_stop(void)
 {
-    forget_withdrawn();
     plait_list_each (link, &own) {
         struct name *name = name_at(link);
-        if (name->shared)
+        if (name->shared && !is_withdrawn(name))
             ask_pool(PLAIT_ERRAND_UNPUBLISH, name->service, name->port, NULL);
         forget(name);
     }
