@@ -200,7 +200,8 @@ void plait_rma_stop(void)
     plait_list_each (link, &plait_rma_windows) {
         struct plait_win *win = plait_container_of(link, struct plait_win, link);
         dismantle(win);
-        plait_object_release(&win->object);
+        /* It keeps its attributes: it is too late for their callbacks, which may call MPI. */
+        win->object.kind = PLAIT_KIND_NONE;
     }
     plait_rma_agent_stop();
 }

@@ -7,7 +7,8 @@
 
 #include "windows.h"
 
-enum { COUNT = 300000 }; /* more than any transport holds at once */
+/* More than any transport holds at once. */
+enum { COUNT = 300000, BYTES = (COUNT + 1) * sizeof(int) };
 
 /* Checks the mask of each such thread too. */
 static int count_agents(void)
@@ -88,12 +89,12 @@ static void hint_spares_thread(void)
 static void hint_is_taken_back(void)
 {
     MPI_Info info;
-    struct window window = {.base = calloc(COUNT + 1, sizeof(int)), .kind = CREATED, .size = 2};
+    struct window window = {.base = calloc(BYTES, 1), .kind = CREATED, .size = 2};
     MPI_Comm_dup(MPI_COMM_WORLD, &window.comm);
     MPI_Comm_rank(window.comm, &window.rank);
     MPI_Info_create(&info);
     MPI_Info_set(info, "no_locks", "true");
-    MPI_Win_create(window.base, (COUNT + 1) * sizeof(int), 1, info, window.comm, &window.win);
+    MPI_Win_create(window.base, BYTES, 1, info, window.comm, &window.win);
     MPI_Info_set(info, "no_locks", "false");
     MPI_Win_set_info(window.win, info);
     MPI_Info_free(&info);
@@ -115,7 +116,7 @@ int main(void)
     hint_spares_thread();
     const enum kind kinds[KINDS] = {SHARED, ALLOCATED, LENT, MIXED, CREATED, DYNAMIC};
     for (int i = 0; i < KINDS; i++) {
-        struct window window = window_open(kinds[i], (COUNT + 1) * sizeof(int), MPI_COMM_WORLD);
+        struct window window = window_open(kinds[i], BYTES, MPI_COMM_WORLD);
         int is_direct = i < (has_shm ? 3 : 1);
         CHECK_EQUAL(reaches_other(&window), is_direct);
         CHECK_EQUAL(count_agents(), !is_direct);
