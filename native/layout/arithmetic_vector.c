@@ -105,11 +105,13 @@ static plait_op_kernel *find(int key)
 
 int plait_arithmetic_vector_bytes(void)
 {
-    static int width;
+    static _Atomic int known;
+    int width = known;
     if (plait_unlikely(width == 0)) {
         width = widest_vector();
         while (width > 16 && width > plait_param_number(PLAIT_PARAM_op_vector_width) / 8)
             width /= 2;
+        known = width;
     }
     return width;
 }

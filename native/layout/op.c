@@ -17,6 +17,7 @@ enum {
 };
 
 enum {
+    DATATYPE_HANDLES = 256,   /* the predefined ones, from MPI_DATATYPE_NULL on */
     CHUNK_BYTES = 7680,       /* a multiple of every packed operand's size, and of a cache line */
     STAGED_BYTES = 64 * 1024, /* of items that are copied out for a program's operation */
 };
@@ -36,22 +37,21 @@ static const struct rule {
     RULE(REPLACE, NOTHING), RULE(NO_OP, NOTHING),
 };
 
-static struct predefined {
-    struct plait_op op;
-    const struct plait_datatype *last_operand; /* predefined, so never freed */
-    plait_op_kernel *last_kernel;
-} predefined[plait_countof(rules)];
+static struct plait_op predefined[plait_countof(rules)];
+
+/* Those found so far, by the operand's handle. Threads that find one at once store the same. */
+static plait_op_kernel *_Atomic kernels[plait_countof(rules)][DATATYPE_HANDLES];
 
 static size_t index_of(const struct plait_op *op)
 {
-    return (size_t)(plait_container_of(op, struct predefined, op) - predefined);
+    return (size_t)(op - predefined);
 }
 
 __attribute__((constructor)) static void predefine_ops(void)
 {
     for (size_t i = 0; i < plait_countof(rules); i++) {
-        plait_object_predefine(&predefined[i].op.object, PLAIT_KIND_OP, rules[i].handle);
-        predefined[i].op.commutative = rules[i].families != NOTHING;
+        plait_object_predefine(&predefined[i].object, PLAIT_KIND_OP, rules[i].handle);
+        predefined[i].commutative = rules[i].families != NOTHING;
     }
 }
 
@@ -95,7 +95,7 @@ int plait_op_commutative(struct plait_op *op, int *commute)
     return PLAIT_OK;
 }
 
-static PLAIT_NOINLINE void choose_kernel(size_t i, const struct plait_datatype *operand)
+static PLAIT_NOINLINE plait_op_kernel *choose_kernel(size_t i, const struct plait_datatype *operand)
 {
     plait_op_kernel *kernel = NULL;
     if (rules[i].families & operand->family) {
@@ -103,8 +103,10 @@ static PLAIT_NOINLINE void choose_kernel(size_t i, const struct plait_datatype *
         if (!kernel)
             kernel = plait_arithmetic_find_scalar(rules[i].handle, operand);
     }
-    predefined[i].last_operand = operand;
-    predefined[i].last_kernel = kernel;
+    size_t slot = (size_t)(operand->object.index - PLAIT_DATATYPE_NULL);
+    if (slot < DATATYPE_HANDLES)
+        kernels[i][slot] = kernel;
+    return kernel;
 }
 
 /* For operands of any size. */
@@ -113,10 +115,9 @@ PLAIT_INLINE plait_op_kernel *find_kernel(const struct plait_op *op,
 {
     if (op->callback.call || !type->operand)
         return NULL;
-    size_t i = index_of(op);
-    if (plait_unlikely(predefined[i].last_operand != type->operand))
-        choose_kernel(i, type->operand);
-    return predefined[i].last_kernel;
+    size_t i = index_of(op), slot = (size_t)(type->operand->object.index - PLAIT_DATATYPE_NULL);
+    plait_op_kernel *kernel = plait_likely(slot < DATATYPE_HANDLES) ? kernels[i][slot] : NULL;
+    return plait_likely(kernel) ? kernel : choose_kernel(i, type->operand);
 }
 
 plait_op_kernel *plait_op_find_kernel(const struct plait_op *op, const struct plait_datatype *type)
