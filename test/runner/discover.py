@@ -36,6 +36,7 @@ class Test:
     settings: list[str] = field(default_factory=list)
     timeout: float = 60
     engine: bool = False
+    alone: bool = False
     needs: set[str] = field(default_factory=set)
     sources: list[Path] = field(default_factory=list)
     flags: list[str] = field(default_factory=list)
@@ -58,6 +59,8 @@ def apply_option(test: Test, option: str) -> None:
     key, _, value = option.partition("=")
     if option == "engine":
         test.engine = True
+    elif option == "alone":
+        test.alone = True
     elif key == "ranks":
         test.ranks += [int(count) for count in value.split(",")]
     elif key == "timeout":
@@ -75,8 +78,8 @@ def apply_option(test: Test, option: str) -> None:
     elif key == "bed" and BED.fullmatch(value):
         test.bed = value
     else:
-        raise ValueError(f"{option} is none of ranks, timeout, env, engine, needs, sources, flags,"
-                         " over, bed=loopback|hosts:N|slurm|gridengine")
+        raise ValueError(f"{option} is none of ranks, timeout, env, engine, alone, needs, sources,"
+                         " flags, over, bed=loopback|hosts:N|slurm|gridengine")
 
 
 def read_test(path: Path, root: Path) -> Test:

@@ -1,4 +1,4 @@
-"""Builds the tests side by side, runs them one at a time, and counts."""
+"""Builds and runs the tests, and counts."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ import shlex
 import signal
 import sys
 import tempfile
+import threading
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -39,6 +40,8 @@ def parse_arguments() -> argparse.Namespace:
                         help="the networks to run the tests over, one pass each (default: shm)")
     parser.add_argument("--slow", type=float, default=1, metavar="FACTOR",
                         help="multiply every timeout by this")
+    parser.add_argument("-j", "--jobs", type=int, default=1, metavar="N",
+                        help="run this many tests at a time (default: 1)")
     parser.add_argument("--keep", action="store_true", help="keep the programs and say where")
     parser.add_argument("-v", "--verbose", action="store_true", help="show all output")
     return parser.parse_args()
@@ -82,16 +85,20 @@ class Session:
         self.arguments = arguments
         self.counts: Counter[str] = Counter()
         self.failures: list[str] = []
+        self.printing = threading.Lock()
 
     def report(self, verdict: str, title: str, note: str, output: str = "") -> None:
-        self.counts[verdict] += 1
-        if verdict == "FAIL":
-            self.failures.append(title)
-        print(f"{verdict:4} {title} ({note})")
-        if verdict != "ok" or self.arguments.verbose:
-            for line in output.splitlines():
-                print(f"     | {line}")
-        sys.stdout.flush()
+        if process.interrupted.is_set():
+            return
+        with self.printing:
+            self.counts[verdict] += 1
+            if verdict == "FAIL":
+                self.failures.append(title)
+            print(f"{verdict:4} {title} ({note})")
+            if verdict != "ok" or self.arguments.verbose:
+                for line in output.splitlines():
+                    print(f"     | {line}")
+            sys.stdout.flush()
 
     def run_once(self, test: Test, built: Path, current: Pass, ranks: int, setting: str) -> None:
         scratch = Path(tempfile.mkdtemp(prefix="run", dir=built))
@@ -111,6 +118,11 @@ class Session:
                                        f"over {current.name}" if current != PLAIN else ""]))
         self.report(verdict, title, reason or f"{time.monotonic() - start:.1f} s", outcome.output)
 
+    def run_passes(self, test: Test, built: Path) -> None:
+        for current in self.arguments.over:
+            for ranks, setting in itertools.product(test.ranks_in(current), test.settings or [""]):
+                self.run_once(test, built, current, ranks, setting)
+
     def run_all(self, tests: list[Test], work: Path) -> None:
         tests = [test for test in tests if any(map(test.ranks_in, self.arguments.over))]
         for test in tests:
@@ -125,9 +137,14 @@ class Session:
             elif self.arguments.verbose:
                 print(outcome.output, end="")
         tests = [test for test, outcome in zip(tests, builds) if outcome.status == 0]
-        for current, test in itertools.product(self.arguments.over, tests):
-            for ranks, setting in itertools.product(test.ranks_in(current), test.settings or [""]):
-                self.run_once(test, work / test.name, current, ranks, setting)
+        # Scripts take longest, so they start first.
+        shared = sorted((test for test in tests if not test.alone),
+                        key=lambda test: self.arguments.jobs > 1 and not test.is_script)
+        with ThreadPoolExecutor(self.arguments.jobs) as pool:
+            list(pool.map(lambda test: self.run_passes(test, work / test.name), shared))
+        for test in tests:
+            if test.alone:
+                self.run_passes(test, work / test.name)
 
     def summarize(self) -> None:
         print()
@@ -138,11 +155,18 @@ class Session:
         print(f"{self.counts['ok']} passed, {self.counts['FAIL']} failed")
 
 
+def interrupt(number: int, _: object) -> None:
+    process.interrupted.set()
+    sys.exit(128 + number)
+
+
 def main() -> int:
     arguments = parse_arguments()
     prefix = (arguments.prefix or arguments.build / "prefix").resolve()
     if not (prefix / "bin/mpicc").exists():
         sys.exit(f"test/run: Plait is not installed in {prefix}; run ./quickstart or give --prefix")
+    if arguments.jobs < 1:
+        sys.exit(f"test/run: --jobs is {arguments.jobs}; it must be 1 or more")
     try:
         tests = find_tests(arguments.root.resolve(), arguments.patterns)
     except LookupError as error:
@@ -150,7 +174,7 @@ def main() -> int:
 
     # A running test is in a session of its own, so it is the runner that must end it.
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, lambda caught, _: sys.exit(128 + caught))
+        signal.signal(number, interrupt)
     session = Session(Tree(prefix, arguments.build.resolve(), arguments.flags), arguments)
     if arguments.keep:
         work = tempfile.mkdtemp(prefix="plait-test-")

@@ -7,11 +7,17 @@ import os
 import signal
 import subprocess
 import tempfile
+import threading
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
 GRACE_SECONDS = 2
 SHOWN_BYTES = 16_000
+LOOK_SECONDS = 0.2
+
+# Once set, every command ends as if its time had run out.
+interrupted = threading.Event()
 
 
 @dataclass
@@ -35,6 +41,14 @@ def end_group(process: subprocess.Popen[bytes]) -> None:
     process.wait()
 
 
+def wait(process: subprocess.Popen[bytes], timeout: float) -> int | None:
+    deadline = time.monotonic() + timeout
+    while not interrupted.is_set() and time.monotonic() < deadline:
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            return process.wait(LOOK_SECONDS)
+    return None
+
+
 def abridge(output: bytes) -> str:
     if len(output) > SHOWN_BYTES:
         output = output[: SHOWN_BYTES // 2] + b"\n[...]\n" + output[-SHOWN_BYTES // 2:]
@@ -42,6 +56,8 @@ def abridge(output: bytes) -> str:
 
 
 def run(command: list[str], folder: Path, environment: dict[str, str], timeout: float) -> Outcome:
+    if interrupted.is_set():
+        return Outcome(None, "")
     # A file and not a pipe, which a stray child could hold open.
     with tempfile.TemporaryFile() as log:
         try:
@@ -52,9 +68,7 @@ def run(command: list[str], folder: Path, environment: dict[str, str], timeout: 
         except OSError as error:
             return Outcome(127, f"{error}\n")
         try:
-            status = process.wait(timeout)
-        except subprocess.TimeoutExpired:
-            status = None
+            status = wait(process, timeout)
         finally:
             end_group(process)
         log.seek(0)
