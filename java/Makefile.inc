@@ -49,6 +49,7 @@ java_sources = \
 	%D%/src/mpi/Op.java \
 	%D%/src/mpi/Pair.java \
 	%D%/src/mpi/Pairs.java \
+	%D%/src/mpi/PartitionedRequest.java \
 	%D%/src/mpi/Persisting.java \
 	%D%/src/mpi/Prequest.java \
 	%D%/src/mpi/Reducing.java \
@@ -57,6 +58,7 @@ java_sources = \
 	%D%/src/mpi/Rooted.java \
 	%D%/src/mpi/Segments.java \
 	%D%/src/mpi/Serial.java \
+	%D%/src/mpi/Session.java \
 	%D%/src/mpi/ShiftParms.java \
 	%D%/src/mpi/ShortInt.java \
 	%D%/src/mpi/Shorthand.java \
@@ -70,7 +72,13 @@ java_sources = \
 	%D%/src/mpi/View.java \
 	%D%/src/mpi/Watcher.java \
 	%D%/src/mpi/Win.java \
-	%D%/src/mpi/package-info.java
+	%D%/src/mpi/package-info.java \
+	%D%/src/mpjbuf/Buffer.java \
+	%D%/src/mpjbuf/BufferFactory.java \
+	%D%/src/mpjbuf/RawBuffer.java \
+	%D%/src/mpjbuf/package-info.java \
+	%D%/src/mpjdev/MPJDevException.java \
+	%D%/src/mpjdev/package-info.java
 EXTRA_DIST += $(java_sources) %D%/constants.py %D%/pom.xml.in
 
 if WITH_JAVA
@@ -97,6 +105,8 @@ libplait_java_so_SOURCES = \
 	%D%/jni/op.c \
 	%D%/jni/op.h \
 	%D%/jni/p2p.c \
+	%D%/jni/partitioned.c \
+	%D%/jni/session.c \
 	%D%/jni/topology.c \
 	%D%/jni/view.c \
 	%D%/jni/view.h \

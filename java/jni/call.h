@@ -91,6 +91,10 @@ void plait_java_started(struct java_call *call);
 /* Runs a procedure that may end MPI, unless that would pull it from under another thread. */
 int plait_java_finalize(int (*function)(void *state), void *state);
 
+/* For before a buffered send. Open MPI lets a short one do without an attached buffer, and its
+ * programs rely on that; so until one is attached, the engine finds the room by itself. */
+int plait_java_provide_buffer(void);
+
 /* For the collector's thread, which must not count as being in a call. */
 void plait_java_release_aside(struct plait_memory *memory);
 

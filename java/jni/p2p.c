@@ -38,6 +38,9 @@ JAVA_NATIVE(jint, post, jobject holder, jint storage, jlong offset, jlong length
     int request = PLAIT_REQUEST_NULL;
     java_view_open(&call, &buffer, (struct java_storage){holder, storage, offset, length}, count,
                    type, blocking ? JAVA_SENT : JAVA_KEPT);
+    if (plait_unlikely(procedure == mpi_Native_BSEND || procedure == mpi_Native_IBSEND ||
+                       procedure == mpi_Native_BSEND_INIT))
+        JAVA_RUN(&call, posts[procedure].name, plait_java_provide_buffer());
     JAVA_RUN(&call, posts[procedure].name,
              blocking ? posts[procedure].blocking(&buffer.view, rank, tag, comm)
                       : posts[procedure].starting(&buffer.view, rank, tag, comm, &request));

@@ -11,10 +11,32 @@
 /* The room for buffered sends. The program's array cannot serve, since it moves. */
 static void *attached;
 
+#define AUTOMATIC ((void *)2) /* MPI_BUFFER_AUTOMATIC */
+
 static void release_attached(void)
 {
-    free(attached);
+    if (attached != AUTOMATIC)
+        free(attached);
     attached = NULL;
+}
+
+int plait_java_provide_buffer(void)
+{
+    if (attached)
+        return PLAIT_OK;
+    int error = plait_p2p_buffer_attach(AUTOMATIC, 0);
+    attached = error ? NULL : AUTOMATIC;
+    return error;
+}
+
+static int detach(void)
+{
+    void *room = NULL;
+    int64_t size;
+    int error = plait_p2p_buffer_detach((void *)&room, &size);
+    if (!error && room == attached)
+        release_attached();
+    return error;
 }
 
 static int throw_on_errors(int comm)
@@ -112,7 +134,9 @@ JAVA_NATIVE(jbyteArray, processorName)
 JAVA_NATIVE(void, attach, jint size)
 {
     struct java_call call;
-    java_begin(&call, env, JAVA_RUNNING);
+    java_begin(&call, env, JAVA_PROGRESS);
+    if (attached == AUTOMATIC)
+        JAVA_RUN(&call, "MPI_Buffer_attach", detach());
     void *room = malloc((size_t)size + 1);
     if (JAVA_RUN(&call, "MPI_Buffer_attach",
                  room ? plait_p2p_buffer_attach(room, size)
@@ -126,11 +150,7 @@ JAVA_NATIVE(void, attach, jint size)
 JAVA_NATIVE(void, detach)
 {
     struct java_call call;
-    void *room = NULL;
-    int64_t size;
     java_begin(&call, env, JAVA_PROGRESS);
-    if (!JAVA_RUN(&call, "MPI_Buffer_detach", plait_p2p_buffer_detach((void *)&room, &size)) &&
-        room == attached)
-        release_attached();
+    JAVA_RUN(&call, "MPI_Buffer_detach", detach());
     java_end(&call, 0);
 }

@@ -56,6 +56,8 @@ final class ClassicTest {
             Check.refused(MPI.ERR_BUFFER, () -> WORLD.Send(out.buf, 3 * unit, 2, MPI.INT, 0, 0));
             Check.refused(MPI.ERR_BUFFER, () -> WORLD.Send(out.buf, -1, 0, MPI.INT, 0, 0), "-1");
         }
+        WORLD.Bsend(Check.ints(rank), 0, 1, MPI.INT, next, 1); // No buffer is attached yet.
+        Check.equal(WORLD.Recv(new int[1], 0, 1, MPI.INT, prev, 1).Get_count(MPI.INT), 1);
         MPI.Buffer_attach(ByteBuffer.allocate(WORLD.Pack_size(1, MPI.INT) + MPI.BSEND_OVERHEAD));
         int[] got = new int[2];
         WORLD.Bsend(Check.ints(0, rank), 1, 1, MPI.INT, next, 0);
@@ -181,8 +183,9 @@ final class ClassicTest {
         WORLD.Sendrecv_replace(out, 3, 1, MPI.OBJECT, next, 3, prev, 3);
         Check.equal(out[3], "from " + prev);
 
-        byte[] packed = new byte[500];
+        mpjbuf.Buffer packed = new mpjbuf.Buffer(mpjbuf.BufferFactory.create(500), 0, 500);
         int end = WORLD.Pack(points(4, 2), 0, 2, MPI.OBJECT, packed, 3);
+        WORLD.Sendrecv_replace(packed, 0, end, MPI.PACKED, next, 4, prev, 4);
         Check.equal(WORLD.Unpack(packed, 3, in, 1, 2, MPI.OBJECT), end);
         Check.equal(in, new Object[] {null, new Point(4), new Point(5)});
     }

@@ -11,6 +11,7 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Random;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import mpi.Cartcomm;
 import mpi.Datatype;
@@ -25,8 +26,9 @@ import mpi.MPI;
 import mpi.MPIException;
 import mpi.Message;
 import mpi.Op;
-import mpi.Prequest;
+import mpi.PartitionedRequest;
 import mpi.Request;
+import mpi.Session;
 import mpi.Status;
 import mpi.UserFunction;
 import mpi.Win;
@@ -34,11 +36,13 @@ import mpi.Win;
 final class RandomCallsTest {
     private static final int CALLS = 100_000, MOST_MADE = 60;
     /** These end the job, open a socket, complete in the background, or wait whatever they get. */
-    private static final String LEFT_OUT = "[aA]bort|[iI]nit(Thread)?|Finalize|openPort|toFuture"
-            + "|disconnect|detachBuffer|Buffer_detach|new.*Buffer|slice";
+    private static final Pattern LEFT_OUT = Pattern.compile(
+            "[aA]bort|[iI]nit(Thread)?|Finalize|openPort|toFuture"
+            + "|disconnect|detachBuffer|Buffer_detach|new.*Buffer|slice");
     /** These wait for a peer. They get no rank that exists, and no request that is in flight. */
-    private static final String WAITING = "(?i)[rs]?send(Block)?|sendRecv.*|recv(Block)?|m?probe"
-            + "|wait.*|neighbor.*|create_?intercomm|spawn.*|createFromGroups";
+    private static final Pattern WAITING = Pattern.compile(
+            "(?i)[rs]?send(Block)?|sendRecv.*|recv(Block)?|m?probe"
+            + "|wait.*|neighbor.*|create_?intercomm|spawn.*|createFromGroups");
     private static final int[] ODD_NUMBERS = {-1, -2, -3, -4, 3, 4, 8, 17, 300, MPI.UNDEFINED,
         MPI.TAG_UB, 1 << 20, Integer.MAX_VALUE, Integer.MIN_VALUE};
 
@@ -68,14 +72,16 @@ final class RandomCallsTest {
         KEPT.addAll(List.of(MPI.OBJECT, MPI.LB, MPI.UB, MPI.SHORT2, MPI.REPLACE, MPI.NO_OP,
                 MPI.ERRORS_RETURN, new Errhandler(failure -> {}), "native", "external32",
                 "mpi://SELF", new String[] {"a", null}, new Object[3], new int[3][2],
-                new double[][] {{1}, null}, MPI.newByteBuffer(40), Op.ofInts(Math::max, true)));
+                new double[][] {{1}, null}, MPI.newByteBuffer(40), new Session(),
+                new mpjbuf.Buffer(mpjbuf.BufferFactory.create(40), 0, 40),
+                Op.ofInts(Math::max, true)));
         List<Executable> methods = Stream.of(Cartcomm.class, Graphcomm.class, Intercomm.class,
                 Datatype.class, Group.class, Info.class, Message.class, Status.class, Op.class,
-                Prequest.class, Win.class, File.class, MPI.class)
+                PartitionedRequest.class, Win.class, File.class, Session.class, MPI.class)
                 .flatMap(type -> Stream.<Executable>concat(Arrays.stream(type.getMethods()),
                         Arrays.stream(type.getConstructors())))
                 .filter(m -> m.getDeclaringClass() != Object.class && m.trySetAccessible()
-                        && !m.getName().matches(LEFT_OUT))
+                        && !LEFT_OUT.matcher(m.getName()).matches())
                 .distinct().sorted(Comparator.comparing(Executable::toString)).toList();
 
         int accepted = 0;
@@ -98,11 +104,12 @@ final class RandomCallsTest {
 
     private static boolean call(Executable method) throws ReflectiveOperationException {
         String name = method.getName();
-        waiting = name.matches(WAITING);
-        modest = name.matches(".*[aA]llocate.*|mpi.Win|.*ttach.*");
+        waiting = WAITING.matcher(name).matches();
+        modest = name.contains("llocate") || name.contains("ttach") || name.equals("mpi.Win");
         Object target = pick(method.getDeclaringClass());
         if (target == null && method instanceof Method && !Modifier.isStatic(method.getModifiers())
-                || target instanceof Win && name.matches("start|waitFor")) {
+                || target instanceof Win && name.matches("start|waitFor")
+                || target instanceof Session && name.matches("free|close")) {
             return false;
         }
         Object[] arguments =
@@ -164,8 +171,15 @@ final class RandomCallsTest {
     }
 
     private static Object pick(Class<?> type) {
-        return any(Stream.concat(KEPT.stream(), MADE.stream()).filter(type::isInstance)
-                .filter(each -> !waiting || !mayWait(each)).toList());
+        List<Object> fitting = new ArrayList<>();
+        for (List<Object> pool : List.of(KEPT, MADE)) {
+            for (Object each : pool) {
+                if (type.isInstance(each) && !(waiting && mayWait(each))) {
+                    fitting.add(each);
+                }
+            }
+        }
+        return any(fitting);
     }
 
     private static int number() {

@@ -7,7 +7,9 @@ import os
 import shutil
 import subprocess
 import unittest
+import zipfile
 from pathlib import Path
+from xml.etree import ElementTree
 
 LIB = Path(subprocess.check_output(["mpicc", "--showme:libdirs"], text=True).strip())
 JAVAC = Path(subprocess.check_output(["mpijavac", "--showme:command"], text=True).strip())
@@ -22,7 +24,8 @@ def run(*command):
 class LaunchTest(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
-        subprocess.run(["mpijavac", "-d", ".", Path(__file__).with_name("Ending.java")], check=True)
+        subprocess.run(["mpijavac", "-J-XX:TieredStopAtLevel=1", "-d", ".",
+                        Path(__file__).with_name("Ending.java")], check=True)
 
     def job(self, ending):
         return run("mpirun", "-n", "2", *JAVA, "-cp", ".", "Ending", ending)
@@ -37,6 +40,34 @@ class LaunchTest(unittest.TestCase):
         shutil.copy(LIB / "mpi.jar", "alone.jar")
         result = run(*JAVA, "-Djava.library.path=.", "-cp", "alone.jar:.", "Ending", "normal")
         self.assertIn("libplait_java.so is not beside mpi.jar", result.stderr)
+
+    def test_the_maven_artifact_is_whole_and_a_copy_finds_its_library(self):
+        jar, = LIB.parent.glob("share/plait/maven/plait/mpi/*/mpi-*[0-9].jar")
+        version = ElementTree.parse(jar.with_suffix(".pom")).find("{*}version").text
+        self.assertEqual((jar.parent.name, jar.stem), (version, f"mpi-{version}"))
+        for kind, member in ("sources", "mpi/Comm.java"), ("javadoc", "mpi/mpi/Comm.html"):
+            with zipfile.ZipFile(jar.with_name(f"{jar.stem}-{kind}.jar")) as archive:
+                self.assertIn(b"allReduceInit" if kind == "javadoc" else b"class Comm",
+                              archive.read(member))
+        result = run(*JAVA, "-cp", f"{shutil.copy(jar, '.')}:.", "Ending", "normal")
+        self.assertEqual(result.stdout, "size 1\n", result.stderr)
+
+    def test_mpijava_runs_a_singleton_without_a_warning(self):
+        result = run("env", f"JAVA_HOME={JAVAC.parent.parent}", "mpijava", *JAVA[1:], "Ending",
+                     "normal")
+        self.assertEqual((result.stdout, result.stderr), ("size 1\n", ""))
+        result = run("env", "JAVA_HOME=/absent", "mpijava", "Ending")
+        self.assertIn("cannot run /absent/bin/java", result.stderr)
+
+    def test_a_module_can_require_mpi(self):
+        Path("app").mkdir()
+        Path("module-info.java").write_text("module app { requires mpi; }")
+        source = Path(__file__).with_name("Ending.java").read_text()
+        Path("app/Ending.java").write_text(f"package app;\n{source}")
+        subprocess.run(["mpijavac", "-J-XX:TieredStopAtLevel=1", "-p", LIB / "mpi.jar", "-d",
+                        "mods/app", "module-info.java", "app/Ending.java"], check=True)
+        result = run("mpirun", "-n", "2", *JAVA, "-p", "mods", "-m", "app/app.Ending", "normal")
+        self.assertEqual((result.stdout, result.stderr), ("size 2\n", ""))
 
     def test_an_uncaught_error_ends_the_job_with_its_stack_trace(self):
         result = self.job("uncaught")

@@ -122,6 +122,20 @@ abstract class ClassicMessaging extends Persisting {
         return unpack(inbuf, position, Slice.of(outbuf, offset), outcount, type);
     }
 
+    /** MPJ Express's {@link #pack}. */
+    public int Pack(Object inbuf, int offset, int incount, Datatype type, mpjbuf.Buffer outbuf,
+            int position) {
+        byte[] bytes = Arguments.present(outbuf, "outbuf").array();
+        return Pack(inbuf, offset, incount, type, bytes, position);
+    }
+
+    /** MPJ Express's {@link #unpack}. */
+    public int Unpack(mpjbuf.Buffer inbuf, int position, Object outbuf, int offset, int outcount,
+            Datatype type) {
+        byte[] bytes = Arguments.present(inbuf, "inbuf").array();
+        return Unpack(bytes, position, outbuf, offset, outcount, type);
+    }
+
     /** mpiJava's {@link #packSize}. */
     public int Pack_size(int incount, Datatype type) {
         return packSize(incount, type);

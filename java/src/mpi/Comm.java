@@ -264,6 +264,13 @@ public class Comm extends Shorthand implements Freeable, Cloneable {
         return new Comm(copy);
     }
 
+    static int fromGroups(boolean inter, Group local, int localLeader, Group remote,
+            int remoteLeader, String tag, Info info, Errhandler errhandler) {
+        return Carrier.spare(() -> Native.commFromGroups(inter, Group.handle(local), localLeader,
+                Group.handle(remote), remoteLeader, Native.bytes(tag, "tag"), Info.handle(info),
+                Errhandler.handle(errhandler), Errhandler.own(errhandler)));
+    }
+
     static int handle(Comm comm) {
         return comm == null ? Handles.COMM_NULL : comm.handle;
     }

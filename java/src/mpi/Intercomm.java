@@ -8,6 +8,16 @@ public final class Intercomm extends Comm {
         super(handle);
     }
 
+    /**
+     * Joins two disjoint groups without a communicator that holds both. All their members call it;
+     * {@code remoteGroup} and {@code remoteLeader} matter at the local leader only.
+     */
+    public static Intercomm createFromGroups(Group localGroup, int localLeader, Group remoteGroup,
+            int remoteLeader, String tag, Info info, Errhandler errhandler) {
+        return new Intercomm(fromGroups(true, localGroup, localLeader, remoteGroup, remoteLeader,
+                tag, info, errhandler));
+    }
+
     /** The job that spawned this one. If there is none any more, {@link #isNull} is true. */
     public static synchronized Intercomm getParent() {
         int found = Native.commParent();

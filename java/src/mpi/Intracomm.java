@@ -38,6 +38,20 @@ public class Intracomm extends Joining {
     }
 
     /**
+     * Makes a communicator of a group, most often from a {@link Session}. Its members call this
+     * with one tag, which keeps concurrent calls apart.
+     */
+    public static Intracomm createFromGroup(Group group, String tag) {
+        return createFromGroup(group, tag, null, MPI.ERRORS_RETURN);
+    }
+
+    /** The same, with hints and an error handler. */
+    public static Intracomm createFromGroup(Group group, String tag, Info info,
+            Errhandler errhandler) {
+        return new Intracomm(fromGroups(false, group, 0, null, 0, tag, info, errhandler));
+    }
+
+    /**
      * Arranges the ranks as a grid, in row-major order. Ranks beyond its size are left out.
      *
      * @param periods whether each dimension wraps round

@@ -161,6 +161,25 @@ abstract class Messaging {
     }
 
     /**
+     * Prepares a send of {@code partitions} parts of {@code count} items each, which leave as they
+     * are marked ready. It matches a {@link #pRecvInit} of as many items in all.
+     */
+    public PartitionedRequest pSendInit(Object buf, int partitions, long count, Datatype type,
+            int dest, int tag) {
+        View view = View.in(buf, count, type, "buf");
+        int made = Native.partitionedInit(true, view, partitions, dest, tag, handle);
+        return new PartitionedRequest(made);
+    }
+
+    /** Prepares a receive whose parts can be used as they arrive. */
+    public PartitionedRequest pRecvInit(Object buf, int partitions, long count, Datatype type,
+            int source, int tag) {
+        View view = View.out(buf, count, type, "buf");
+        int made = Native.partitionedInit(false, view, partitions, source, tag, handle);
+        return new PartitionedRequest(made);
+    }
+
+    /**
      * Waits for a message and describes it without receiving it. Another thread may receive it
      * first; {@link Message#mProbe} prevents that.
      */

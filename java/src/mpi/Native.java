@@ -206,6 +206,21 @@ final class Native {
     static native int commSpawn(boolean multiple, byte[] words, int[] table, int root, int comm,
             int[] errcodes);
 
+    // partitioned.c
+    static native int partitionedInit(boolean sends, View view, int partitions, int rank, int tag,
+            int comm);
+    static native void partitionedReady(int request, int low, int high, int[] list);
+    static native boolean partitionedArrived(int request, int partition);
+
+    // session.c
+    static final int SESSION_GET_NUM_PSETS = 0, SESSION_GET_INFO = 1, SESSION_GET_PSET_INFO = 2,
+            SESSION_GROUP = 3, SESSION_FINALIZE = 4;
+    static native int sessionQuery(int procedure, int session, byte[] pset);
+    static native int sessionInit(int info, int errhandler, Errhandler own);
+    static native byte[] sessionPset(int session, int n);
+    static native int commFromGroups(boolean inter, int local, int localLeader, int remote,
+            int remoteLeader, byte[] tag, int info, int errhandler, Errhandler own);
+
     // win.c; the procedures that take an operation are adjacent.
     static native long memoryHold(View view);
     static native void memoryRelease(long held);

@@ -3,7 +3,8 @@ package mpi;
 /** Any buffer from an element on, as mpiJava's methods name it. */
 record Slice(Object buf, int offset) {
     static Object of(Object buf, int offset) {
-        return offset == 0 || buf == null ? buf : new Slice(buf, offset);
+        Object plain = buf instanceof mpjbuf.Buffer packed ? packed.array() : buf;
+        return offset == 0 || plain == null ? plain : new Slice(plain, offset);
     }
 
     static Object whole(Object buf) {

@@ -14,6 +14,10 @@ final class View {
     static final View UNUSED = new View(Native.UNUSED);
     static final View IN_PLACE = new View(Native.IN_PLACE);
 
+    /** Open MPI does not check them, so some of its programs take an int[] as other numbers. */
+    private static final boolean CHECKS_ELEMENTS =
+            !"false".equals(System.getProperty("mpi.checkElements"));
+
     /** Most often an array or a direct buffer. */
     Object holder;
     /** What the holder is, in the codes of {@link Native}. */
@@ -240,7 +244,8 @@ final class View {
         if (Datatype.holdsObjects(type)) {
             throw objectsRefused(name);
         }
-        if (held != Element.BYTE && type != null && held != type.element && !type.isNull()) {
+        if (CHECKS_ELEMENTS && held != Element.BYTE
+                && type != null && held != type.element && !type.isNull()) {
             throw MPIException.of(MPI.ERR_TYPE, "%s is %s, but its datatype has %s elements; use "
                     + "a buffer of those, or of bytes", name,
                     (Slice.whole(buf) instanceof Buffer ? "a buffer of " : "an array of ") + held,
