@@ -1,13 +1,12 @@
 """A program that MPICH 5 built for the standard ABI runs on Plait, with nothing of MPICH's."""
 
 import os
-import shutil
 import subprocess
 import sys
 import unittest
 from pathlib import Path
 
-WRAPPER = os.environ.get("PLAIT_TEST_MPICC_ABI") or shutil.which("mpicc_abi")
+WRAPPER = os.environ.get("PLAIT_TEST_MPICC_ABI")  # the one on PATH is Plait's own
 
 
 def output(*command, **variables):
@@ -33,6 +32,6 @@ class ForeignBinary(unittest.TestCase):
 
 if __name__ == "__main__":
     if not WRAPPER:
-        print("it needs MPICH 5's mpicc_abi, on PATH or named by PLAIT_TEST_MPICC_ABI")
+        print("it needs MPICH 5's mpicc_abi, named by PLAIT_TEST_MPICC_ABI")
         sys.exit(77)
     unittest.main()
