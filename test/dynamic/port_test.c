@@ -96,7 +96,7 @@ static void join(int socket, int side)
     MPI_Comm other;
     char letter = 0;
     CHECK_EQUAL(MPI_Comm_join(socket, &other), MPI_SUCCESS);
-    CHECK_EQUAL(write(socket, "ab" + side, 1), 1);
+    CHECK_EQUAL(write(socket, &"ab"[side], 1), 1);
     CHECK_EQUAL(read(socket, &letter, 1), 1);
     CHECK_EQUAL(letter, "ba"[side]);
     check_link(other, side, !side);

@@ -31,7 +31,7 @@ struct caller {
     int socket;
     bool has_spoken;
     struct hello hello;
-    struct plait_list link;
+    struct caller *older;
 };
 
 /* A byte that carries a descriptor. */
@@ -46,8 +46,8 @@ static struct {
     int socket, epoll;
     struct plait_name self;
     struct address address;
-    struct plait_list callers;
-} door = {.socket = -1, .epoll = -1, .callers = PLAIT_LIST_EMPTY(door.callers)};
+    struct caller *callers;
+} door = {.socket = -1, .epoll = -1};
 
 static int refuse(const char *action)
 {
@@ -101,22 +101,20 @@ int plait_shm_door_open(const struct plait_transport_host *host, size_t ring_siz
     return error;
 }
 
-static void forget(struct caller *caller)
+/* Gives the caller's socket. */
+static int take_out(struct caller **place)
 {
-    plait_list_remove(&caller->link);
+    struct caller *caller = *place;
+    int socket = caller->socket;
+    *place = caller->older;
     free(caller);
-}
-
-static void turn_away(struct caller *caller)
-{
-    close(caller->socket);
-    forget(caller);
+    return socket;
 }
 
 void plait_shm_door_close(void)
 {
-    plait_list_each (link, &door.callers)
-        turn_away(plait_container_of(link, struct caller, link));
+    while (door.callers)
+        close(take_out(&door.callers));
     if (door.socket >= 0)
         close(door.socket);
     if (door.epoll >= 0)
@@ -140,22 +138,21 @@ static bool hear(struct caller *caller)
 static void sift_callers(void)
 {
     int strangers = 0;
-    for (struct plait_list *link = door.callers.previous; link != &door.callers;) {
-        struct caller *caller = plait_container_of(link, struct caller, link);
-        link = link->previous;
-        if (!hear(caller) || (!caller->has_spoken && ++strangers > MOST_STRANGERS))
-            turn_away(caller);
+    for (struct caller **place = &door.callers; *place;) {
+        if (!hear(*place) || (!(*place)->has_spoken && ++strangers > MOST_STRANGERS))
+            close(take_out(place));
+        else
+            place = &(*place)->older;
     }
 }
 
 static bool claim_call(struct plait_shm_pair *pair)
 {
-    plait_list_each (link, &door.callers) {
-        struct caller *caller = plait_container_of(link, struct caller, link);
+    for (struct caller **place = &door.callers; *place; place = &(*place)->older) {
+        const struct caller *caller = *place;
         if (caller->has_spoken && plait_name_equal(caller->hello.name, pair->name) &&
             caller->hello.pairing == pair->pairing) {
-            pair->socket = caller->socket;
-            forget(caller);
+            pair->socket = take_out(place);
             return true;
         }
     }
@@ -174,7 +171,8 @@ static bool find_call(struct plait_shm_pair *pair)
             free(caller);
             return false;
         }
-        plait_list_append(&door.callers, &caller->link);
+        caller->older = door.callers;
+        door.callers = caller;
     }
     return true;
 }
