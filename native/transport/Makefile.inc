@@ -3,6 +3,9 @@ libplait_so_0_SOURCES += \
 	%D%/explain.c %D%/explain.h \
 	%D%/registry.c %D%/registry.h \
 	%D%/self/self.c %D%/self/self.h \
+	%D%/shm/endpoint.h \
+	%D%/shm/input.c \
+	%D%/shm/output.c \
 	%D%/shm/pair.c %D%/shm/pair.h \
 	%D%/shm/segment.c %D%/shm/segment.h \
 	%D%/shm/shm.c %D%/shm/shm.h \
