@@ -141,7 +141,7 @@ void *plait_java_begin_with(struct java_call *call, JNIEnv *env, enum java_need 
 
 void plait_java_started(struct java_call *call)
 {
-    plait_lock_needed = true;
+    plait_lock_needed |= 1;
     plait_java.users += !call->error;
 }
 

@@ -3,7 +3,6 @@ package mpi;
 import java.lang.reflect.Array;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
-import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
  * Direct memory that stands in for an array in a short blocking send or receive. Compiled Java
@@ -11,36 +10,38 @@ import java.util.concurrent.atomic.AtomicBoolean;
  */
 final class Stage {
     private static final int BYTES = 256;
-    /** Threads share a few, to bound the memory. */
-    private static final Stage[] POOL = new Stage[16];
+    /** Virtual threads, of which there may be millions, make requests instead and get none. */
+    private static final ThreadLocal<Stage> OWN = new ThreadLocal<>();
 
-    static {
-        ByteBuffer all = MPI.newByteBuffer(POOL.length * BYTES);
-        for (int i = 0; i < POOL.length; i++) {
-            POOL[i] = new Stage(all.slice(i * BYTES, BYTES).order(all.order()));
-        }
-    }
-
-    private final long address;
-    private final AtomicBoolean taken = new AtomicBoolean();
+    private final ByteBuffer bytes = MPI.newByteBuffer(BYTES);
+    private final long address = Native.bufferAddress(bytes);
     private final Buffer[] typed = new Buffer[Element.values().length];
+    /** An error handler may send while the call that failed still has the stage. */
+    private boolean taken;
 
-    private Stage(ByteBuffer bytes) {
-        address = Native.bufferAddress(bytes);
+    private Stage() {
         for (Element element : Element.values()) {
             typed[element.ordinal()] = element.view(bytes);
         }
     }
 
-    /** Null unless the items are a few primitive elements of an array, and a stage is free. */
+    /** Null unless the items are a few primitive elements of an array, and the stage is free. */
     static Stage take(Object buf, long count, Datatype type) {
         if (type == null || !type.primitive || !type.element.arrayClass.isInstance(buf)
                 || type.element == Element.BOOLEAN || count < 0 || count > Array.getLength(buf)
                 || count * type.element.size > BYTES) {
             return null;
         }
-        Stage stage = POOL[System.identityHashCode(Thread.currentThread()) & (POOL.length - 1)];
-        return stage.taken.compareAndSet(false, true) ? stage : null;
+        Stage stage = OWN.get();
+        if (stage == null) {
+            stage = new Stage();
+            OWN.set(stage);
+        }
+        if (stage.taken) {
+            return null;
+        }
+        stage.taken = true;
+        return stage;
     }
 
     View view(long count, Datatype type) {
@@ -48,11 +49,26 @@ final class Stage {
     }
 
     void release() {
-        taken.setRelease(false);
+        taken = false;
     }
 
     /** Copies the first elements of an array to the stage, or from it. */
     void copy(Element element, Object array, int count, boolean toStage) {
-        element.copy(typed[element.ordinal()], array, count, toStage);
+        // One number is the commonest message, and costs a fraction of a bulk copy.
+        if (count == 1 && array instanceof double[] one) {
+            if (toStage) {
+                bytes.putDouble(0, one[0]);
+            } else {
+                one[0] = bytes.getDouble(0);
+            }
+        } else if (count == 1 && array instanceof int[] one) {
+            if (toStage) {
+                bytes.putInt(0, one[0]);
+            } else {
+                one[0] = bytes.getInt(0);
+            }
+        } else {
+            element.copy(typed[element.ordinal()], array, count, toStage);
+        }
     }
 }
