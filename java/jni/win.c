@@ -54,6 +54,8 @@ JAVA_NATIVE(jint, winCreate, jint flavor, jlong base, jlong size, jlong disp_uni
                  plait_win_allocate_shared(size, disp_unit, info, comm, (void *)&address, &win));
     else
         JAVA_RUN(&call, "MPI_Win_create_dynamic", plait_win_create_dynamic(info, comm, &win));
+    if (win)
+        plait_win_allow_requests_anywhere(win);
     struct plait_object *made = (struct plait_object *)win;
     JAVA_RUN(&call, call.procedure, plait_java_throw_on_errors(made));
     return java_end(&call, made ? made->index : PLAIT_WIN_NULL);

@@ -25,6 +25,11 @@ static PLAIT_COLD int refuse_epoch(const struct plait_win *win, int rank)
                       rank);
 }
 
+void plait_win_allow_requests_anywhere(struct plait_win *win)
+{
+    win->requests_anywhere = true;
+}
+
 PLAIT_INLINE int check_epoch(struct plait_win *win, int rank, bool has_request)
 {
     enum plait_rma_access access = win->targets[rank].access;
@@ -32,7 +37,7 @@ PLAIT_INLINE int check_epoch(struct plait_win *win, int rank, bool has_request)
         return PLAIT_OK;
     if (access > PLAIT_RMA_STARTED)
         return plait_win_secure_lock(win, rank);
-    if (plait_unlikely(has_request))
+    if (plait_unlikely(has_request) && !win->requests_anywhere)
         return plait_fail(PLAIT_ERR_RMA_SYNC,
                           "target_rank is %d, which is not locked; an operation with a request "
                           "needs MPI_Win_lock or MPI_Win_lock_all",

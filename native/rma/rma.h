@@ -64,6 +64,9 @@ int plait_win_flush_local(int rank, struct plait_win *win);
 int plait_win_flush_local_all(struct plait_win *win);
 int plait_win_sync(struct plait_win *win);
 
+/* Lets the request-based forms be used in epochs of every kind, as Open MPI's Java programs do. */
+void plait_win_allow_requests_anywhere(struct plait_win *win);
+
 /* With a `request`, each of these four is its request-based form; NULL gives the plain one. */
 int plait_rma_put(const struct plait_view *origin, int target_rank, int64_t target_disp,
                   int64_t target_count, struct plait_datatype *target_datatype,

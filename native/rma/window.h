@@ -84,6 +84,7 @@ struct plait_win {
     struct plait_rma_party started, posted;
     int lock_count; /* ranks locked by MPI_Win_lock */
     bool all_locked;
+    bool requests_anywhere; /* not only under a lock */
 
     struct plait_list channels;
     struct plait_list lock_queue; /* channels that wait for this rank's lock, in turn */

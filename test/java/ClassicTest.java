@@ -88,6 +88,9 @@ final class ClassicTest {
         Datatype outer = Datatype.Struct(Check.ints(1, 1, 1), Check.ints(0, 50, 0),
                 new Datatype[] {padded, MPI.INT, MPI.INT});
         Check.equal(Check.ints(outer.Lb(), outer.Ub()), Check.ints(0, 10));
+        Check.equal(Check.ints(MPI.UB.Extent(), MPI.LB.Ub()), Check.ints(0, 0));
+        Check.equal(selected(0, 9, Datatype.Struct(new int[0], new int[0], new Datatype[0])),
+                new int[0]);
         Check.equal(Check.ints(MPI.INT2.Extent(), MPI.INT2.getExtent()), Check.ints(2, 8));
         Check.refused(MPI.ERR_TYPE, () -> Datatype.Struct(Check.ints(1, 1), Check.ints(0, 1),
                 new Datatype[] {MPI.INT, MPI.DOUBLE}), "different elements");

@@ -14,6 +14,7 @@ import mpi.Errhandler;
 import mpi.File;
 import mpi.FileView;
 import mpi.Group;
+import mpi.Info;
 import mpi.Intracomm;
 import mpi.MPI;
 import mpi.MPIException;
@@ -55,7 +56,7 @@ final class ServicesTest {
                 win.fence(MPI.MODE_NOSUCCEED);
                 win.post(others, 0);
                 win.start(others, 0);
-                win.get(got.buf, LONG, MPI.INT, peer, 1, LONG, MPI.INT);
+                win.rGet(got.buf, LONG, MPI.INT, peer, 1, LONG, MPI.INT).waitFor();
                 win.complete();
                 win.waitFor();
                 Check.equal(got.values(), Check.ramp(seed, LONG));
@@ -67,6 +68,12 @@ final class ServicesTest {
             win.setName("ours");
             Check.equal(List.of(win.getAttr(key), win.getName()), List.of("value", "ours"));
             Check.refused(MPI.ERR_RMA_FLAVOR, win::getBuffer);
+        }
+        try (Info hints = new Info()) {
+            hints.set("no_locks", "true");
+            try (Win unlockable = new Win(null, 0, 1, hints, WORLD)) {
+                Check.refused(MPI.ERR_RMA_SYNC, () -> unlockable.lockAll(0), "no_locks");
+            }
         }
         Check.refused(MPI.ERR_BUFFER, () -> new Win(new int[1], 1, 1, null, WORLD), "heap");
         Check.refused(MPI.ERR_SIZE, () -> new Win(MPI.newIntBuffer(1), 2, 1, null, WORLD), "is 2");

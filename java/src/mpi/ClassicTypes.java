@@ -33,9 +33,9 @@ final class ClassicTypes {
         for (int i = 0; i < count; i++) {
             Datatype type = types[i];
             boolean marker = type == MPI.LB || type == MPI.UB;
-            if (blocks[i] > 0 && (marker || type.Size() > 0 || type.marks != 0)) {
-                long extent = marker ? 0 : type.Extent(), span = (blocks[i] - 1) * extent;
-                long start = (long) displacements[i] + (marker ? 0 : type.Lb());
+            if (blocks[i] > 0 && (type.Size() > 0 || type.marks != 0)) {
+                long extent = type.Extent(), span = (blocks[i] - 1) * extent;
+                long start = (long) displacements[i] + type.Lb();
                 low.offer(-(start + Math.min(span, 0)), (type.marks & Datatype.LOW_MARK) != 0);
                 high.offer(start + extent + Math.max(span, 0),
                         (type.marks & Datatype.HIGH_MARK) != 0);

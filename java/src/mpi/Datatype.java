@@ -388,7 +388,8 @@ public final class Datatype implements Freeable, Cloneable {
     }
 
     private int elements(int query) {
-        return Status.narrow(Native.typeQuery(query, handle) / base().size);
+        return this == MPI.LB || this == MPI.UB ? 0
+                : Status.narrow(Native.typeQuery(query, handle) / base().size);
     }
 
     private static Datatype regular(int procedure, long count, long first, long second,

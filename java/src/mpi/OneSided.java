@@ -15,7 +15,7 @@ abstract class OneSided {
                 targetDisp, targetCount, targetType, null);
     }
 
-    /** A {@link #put} under a lock, whose request completes when its buffers are free. */
+    /** A {@link #put} whose request completes when its buffers are free. */
     public Request rPut(Object origin, long orgCount, Datatype orgType, int targetRank,
             long targetDisp, long targetCount, Datatype targetType) {
         return access(Native.PUT, true, View.in(origin, orgCount, orgType, "origin"), null,
@@ -29,7 +29,7 @@ abstract class OneSided {
                 targetDisp, targetCount, targetType, null);
     }
 
-    /** A {@link #get} under a lock, whose request completes when its buffers are free. */
+    /** A {@link #get} whose request completes when its buffers are free. */
     public Request rGet(Object origin, long orgCount, Datatype orgType, int targetRank,
             long targetDisp, long targetCount, Datatype targetType) {
         return access(Native.GET, true, View.out(origin, orgCount, orgType, "origin"), null,
@@ -43,7 +43,7 @@ abstract class OneSided {
                 targetDisp, targetCount, targetType, op);
     }
 
-    /** An {@link #accumulate} under a lock, whose request completes when its buffers are free. */
+    /** An {@link #accumulate} whose request completes when its buffers are free. */
     public Request rAccumulate(Object origin, long orgCount, Datatype orgType, int targetRank,
             long targetDisp, long targetCount, Datatype targetType, Op op) {
         return access(Native.ACCUMULATE, true, operand(origin, orgCount, orgType, op), null,
@@ -58,7 +58,7 @@ abstract class OneSided {
                 resultCount, resultType), targetRank, targetDisp, targetCount, targetType, op);
     }
 
-    /** A {@link #getAccumulate} under a lock, whose request completes when its buffers are free. */
+    /** A {@link #getAccumulate} whose request completes when its buffers are free. */
     public Request rGetAccumulate(Object origin, long orgCount, Datatype orgType, Object result,
             long resultCount, Datatype resultType, int targetRank, long targetDisp,
             long targetCount, Datatype targetType, Op op) {

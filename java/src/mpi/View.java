@@ -245,7 +245,8 @@ final class View {
             throw objectsRefused(name);
         }
         if (CHECKS_ELEMENTS && held != Element.BYTE
-                && type != null && held != type.element && !type.isNull()) {
+                && type != null && held != type.element && !type.isNull()
+                && type.Size() != 0) {
             throw MPIException.of(MPI.ERR_TYPE, "%s is %s, but its datatype has %s elements; use "
                     + "a buffer of those, or of bytes", name,
                     (Slice.whole(buf) instanceof Buffer ? "a buffer of " : "an array of ") + held,

@@ -19,6 +19,7 @@ public final class Win extends OneSided implements Freeable {
     private final Queue<Exposed> exposed = new ConcurrentLinkedQueue<>();
     /** This process's, if MPI allocated the memory. */
     private int ownRank = MPI.UNDEFINED;
+    private boolean noLocks;
 
     /**
      * Exposes the start of a buffer.
@@ -151,6 +152,7 @@ public final class Win extends OneSided implements Freeable {
 
     /** Begins an epoch on one rank, as {@code MPI.LOCK_EXCLUSIVE} or {@code MPI.LOCK_SHARED}. */
     public void lock(int lockType, int rank, int assertion) {
+        checkLockable();
         Carrier.await(() -> Native.winControl(Native.WIN_LOCK, handle, rank, assertion, lockType));
     }
 
@@ -161,6 +163,7 @@ public final class Win extends OneSided implements Freeable {
 
     /** Takes a shared lock on every rank. */
     public void lockAll(int assertion) {
+        checkLockable();
         control(Native.WIN_LOCK_ALL, 0, assertion);
     }
 
@@ -207,6 +210,7 @@ public final class Win extends OneSided implements Freeable {
     /** Changes hints. Collective. */
     public void setInfo(Info info) {
         control(Native.WIN_SET_INFO, Info.handle(info), 0);
+        readHints();
     }
 
     /** Names the window in this process's error messages. */
@@ -279,6 +283,20 @@ public final class Win extends OneSided implements Freeable {
     private void create(int flavor, long base, long size, long dispUnit, Info info, Comm comm) {
         handle = Carrier.spare(() -> Native.winCreate(flavor, base, size, dispUnit,
                 Info.handle(info), Comm.handle(comm)));
+        readHints();
+    }
+
+    private void readHints() {
+        try (Info used = getInfo()) {
+            noLocks = "true".equals(used.get("no_locks"));
+        }
+    }
+
+    private void checkLockable() {
+        if (noLocks && !isNull()) {
+            throw MPIException.of(MPI.ERR_RMA_SYNC, "the window has the hint no_locks, so it "
+                    + "cannot be locked");
+        }
     }
 
     private int allocated() {
