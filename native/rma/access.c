@@ -168,7 +168,9 @@ static int check_update(struct plait_rma_operation *operation, const struct plai
     if (error || handle == PLAIT_REPLACE || handle == PLAIT_NO_OP)
         return error;
     operation->update.kernel = plait_op_find_any_kernel(op, type);
-    return operation->update.kernel ? PLAIT_OK : plait_op_check(op, type);
+    /* An empty call combines nothing, and mpi4py's default is a sum even of no MPI_BYTEs. */
+    bool suits = operation->update.kernel || operation->target.count == 0;
+    return suits ? PLAIT_OK : plait_op_check(op, type);
 }
 
 /* ---- The direct path ---- */

@@ -35,6 +35,11 @@ static void wrong_arguments(MPI_Win win, MPI_Aint at)
                   MPI_ERR_TYPE, "MPI_FLOAT");
     CHECK_REFUSED(MPI_Accumulate(data, 1, MPI_FLOAT, next, at, 1, MPI_FLOAT, MPI_BOR, win),
                   MPI_ERR_OP, "MPI_BOR");
+    CHECK_EQUAL(MPI_Accumulate(data, 0, MPI_BYTE, next, at, 0, MPI_BYTE, MPI_SUM, win),
+                MPI_SUCCESS);
+    CHECK_EQUAL(MPI_Get_accumulate(data, 0, MPI_BYTE, got, 0, MPI_BYTE, next, at, 0, MPI_BYTE,
+                                   MPI_SUM, win),
+                MPI_SUCCESS);
     CHECK_REFUSED(MPI_Accumulate(data, 1, MPI_INT, next, at, 1, MPI_INT, own, win), MPI_ERR_OP,
                   "MPI_Op_create");
     CHECK_REFUSED(MPI_Accumulate(data, 1, MPI_INT, next, at, 1, MPI_INT, MPI_NO_OP, win),
