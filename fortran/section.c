@@ -31,7 +31,10 @@ int plait_fortran_view_section(struct plait_view *view, const CFI_cdesc_t *descr
 {
     if (error || !plait_fortran_is_section(descriptor))
         return error;
-    struct plait_section *section = malloc(sizeof *section);
+    /* Room for just its own dimensions keeps it among malloc's quickest sizes. */
+    struct plait_section *section =
+        malloc(offsetof(struct plait_section, dimensions) +
+               (size_t)descriptor->rank * sizeof(struct plait_dimension));
     if (!section)
         return plait_fail(PLAIT_ERR_NO_MEM, "no memory to describe an array section");
     section->memory = (struct plait_memory){

@@ -38,8 +38,19 @@ static int check_reach(const struct plait_view *view, const struct plait_view_na
     return PLAIT_OK;
 }
 
+/* True for most valid views of a section or a Java array, and for no invalid one. */
+static bool plainly_fits(const struct plait_view *view)
+{
+    int64_t bytes;
+    return view->memory && view->type && view->type->dense && !view->base && view->count >= 0 &&
+           !__builtin_mul_overflow(view->count, view->type->size, &bytes) &&
+           bytes <= view->memory->size;
+}
+
 int plait_view_check_fully(const struct plait_view *view, const struct plait_view_names *names)
 {
+    if (plainly_fits(view))
+        return PLAIT_OK;
     if (!view->type)
         return plait_object_refuse(view->count, PLAIT_KIND_DATATYPE, names->type);
     if (view->count < 0)
