@@ -137,10 +137,12 @@ static _Noreturn void end_job(int code)
 /* Gives the code as the handler left it. */
 static int run_handler(struct plait_errhandler *handler, int handle, int code)
 {
+    if (handler != &errors_return && (!handler || !handler->callback.call))
+        end_job(code);
+    if (code == PLAIT_ERR_PROC_ABORTED || code == PLAIT_ERR_SPAWN || code == PLAIT_ERR_IN_STATUS)
+        plait_client_cope();
     if (handler == &errors_return)
         return code;
-    if (!handler || !handler->callback.call)
-        end_job(code);
     /* The handler may replace itself. */
     plait_object_retain(&handler->object);
     handler->callback.call(handler->callback.state, handle, &code);

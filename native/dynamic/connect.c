@@ -5,18 +5,24 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/param.h"
 #include "coll/coll.h"
 #include "comm/info.h"
 #include "dynamic/port_socket.h"
 
 enum { SECOND = 1000000000, MOST_DIGITS = 9 };
 
-/* The time at which the key `timeout` runs out, or 0. strtod would depend on the locale. */
-static int read_deadline(struct plait_info *info, int64_t *deadline)
+static int64_t deadline_in(int64_t span)
+{
+    return span ? plait_clock_now() + span : 0;
+}
+
+/* When the key `timeout`, or else `seconds`, runs out; or 0. strtod would depend on the locale. */
+static int read_deadline(struct plait_info *info, int64_t seconds, int64_t *deadline)
 {
     static const char digits[] = "0123456789";
     const char *text = plait_info_lookup(info, "timeout");
-    *deadline = 0;
+    *deadline = deadline_in(seconds * SECOND);
     if (!text)
         return PLAIT_OK;
     size_t whole = strspn(text, digits);
@@ -31,7 +37,7 @@ static int read_deadline(struct plait_info *info, int64_t *deadline)
         span = 10 * span + (int64_t)(text[i] - '0') * SECOND;
     for (int64_t unit = SECOND / 10; *fraction; unit /= 10)
         span += (*fraction++ - '0') * unit;
-    *deadline = span ? plait_clock_now() + span : 0;
+    *deadline = deadline_in(span);
     return PLAIT_OK;
 }
 
@@ -65,7 +71,7 @@ static int accept_on(const char *port_name, struct plait_info *info,
     if (error)
         return error;
     int64_t deadline = 0;
-    int fault = comm->rank == root ? read_deadline(info, &deadline) : PLAIT_OK;
+    int fault = comm->rank == root ? read_deadline(info, 0, &deadline) : PLAIT_OK;
     /* A client that dies on its way in is no fault of the server's. */
     do {
         int socket = -1;
@@ -103,8 +109,8 @@ int plait_comm_connect(const char *port_name, struct plait_info *info, int root,
     if (error)
         return error;
     int socket = -1;
-    int64_t deadline;
-    if (comm->rank == root && !(error = read_deadline(info, &deadline)))
+    int64_t deadline, seconds = plait_param_number(PLAIT_PARAM_mpi_connect_timeout);
+    if (comm->rank == root && !(error = read_deadline(info, seconds, &deadline)))
         error = plait_port_dial(port_name, deadline, &socket);
     error = plait_introduce_share_fault(comm, root, error);
     if (error) {

@@ -30,6 +30,7 @@ static const struct {
 
 static enum { UNOPENED, OPEN, CLOSED } state;
 static int start_count;
+static bool has_had_session;
 static pid_t owner;
 
 const char *plait_thread_level_name(int level)
@@ -91,6 +92,13 @@ int plait_engine_start(int thread_level)
     return PLAIT_OK;
 }
 
+int plait_engine_start_session(int thread_level)
+{
+    int error = plait_engine_start(thread_level);
+    has_had_session |= !error;
+    return error;
+}
+
 static void note_unreceived(struct plait_peer *peer, void *found)
 {
     *(bool *)found |= !plait_list_is_empty(&peer->sends) || !plait_list_is_empty(&peer->streams) ||
@@ -130,6 +138,9 @@ void plait_engine_stop(void)
     plait_ports_stop();
     plait_p2p_pause();
     plait_client_pause();
+    /* After _exit or exec no handler would tell the launcher, which would fail the job. */
+    if (!has_had_session && !plait_param_number(PLAIT_PARAM_pmi_leave_at_exit))
+        plait_client_finish();
     plait_phase = PLAIT_PHASE_FINALIZED;
     plait_lock_needed = true; /* any thread may use info objects and error codes from here on */
     /* Registered this late, it runs before the handlers of the libraries that the engine uses. */

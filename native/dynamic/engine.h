@@ -6,6 +6,7 @@
 
 /* A later start may raise the thread level, but does not lower it. */
 int plait_engine_start(int thread_level);
+int plait_engine_start_session(int thread_level); /* shows that more starts may follow */
 void plait_engine_stop(void);
 
 /* Before the last stop, waits for the sends that the program has left to finish by themselves. */

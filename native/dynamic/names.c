@@ -24,7 +24,6 @@ struct name {
 };
 
 struct search {
-    const char *withdrawn; /* the port whose entries are to go, or NULL */
     int count, enough;
     char *port; /* gets that of the entry, if it is not NULL */
 };
@@ -38,10 +37,8 @@ static struct name *name_at(struct plait_list *link)
 
 static bool visit(void *state, const struct plait_registry_entry *entry, const char *path)
 {
+    (void)path;
     struct search *search = state;
-    if (search->withdrawn &&
-        (strcmp(entry->value, search->withdrawn) != 0 || truncate(path, 0) != 0))
-        return true;
     if (search->port)
         snprintf(search->port, PLAIT_MAX_PORT_NAME, "%.*s", PLAIT_MAX_PORT_NAME - 1, entry->value);
     return ++search->count < search->enough;
@@ -145,6 +142,10 @@ int plait_name_publish(const char *service_name, struct plait_info *info, const 
     name->port = memcpy(name->service + service_size, port_name, port_size);
     plait_list_append(&own, &name->list);
     error = publish_on_host(name);
+    /* The pool's answer comes after its order to withdraw what another host has unpublished. */
+    if (error == PLAIT_ERR_SERVICE && plait_errand_has_listener() &&
+        ask_pool(PLAIT_ERRAND_LOOKUP, service_name, "", NULL) == PLAIT_ERR_NAME)
+        error = publish_on_host(name);
     if (!error && plait_errand_has_listener())
         error = share(name);
     if (error)
@@ -163,10 +164,11 @@ int plait_name_unpublish(const char *service_name, struct plait_info *info, cons
     int error = check_texts(service_name, port_name);
     if (error)
         return error;
-    bool found = search_host(service_name, (struct search){.withdrawn = port_name, .enough = 1});
+    bool found = plait_registry_withdraw(PLAIT_SHELF_SERVICES, service_name, port_name);
     forget_withdrawn();
     error = plait_errand_has_listener()
-                ? ask_pool(PLAIT_ERRAND_UNPUBLISH, service_name, port_name, NULL)
+                ? ask_pool(found ? PLAIT_ERRAND_UNPUBLISH : PLAIT_ERRAND_RECALL, service_name,
+                           port_name, NULL)
                 : PLAIT_ERR_SERVICE;
     if (found || error != PLAIT_ERR_SERVICE)
         return found ? PLAIT_OK : error;

@@ -127,7 +127,8 @@ int plait_port_dial(const char *port_name, int64_t deadline, int *socket)
                                dial.reasons);
         else if (*socket < 0 && deadline && plait_clock_now() >= deadline)
             error = plait_fail(PLAIT_ERR_PORT,
-                               "the port's owner did not accept within the info key timeout");
+                               "the port's owner did not accept in time; raise the info key "
+                               "timeout, or without it the parameter mpi_connect_timeout");
     }
     for (int i = 0; i < dial.count; i++)
         plait_port_socket_close(dial.calls[i].socket);

@@ -46,7 +46,8 @@ int plait_session_init(struct plait_info *info, struct plait_errhandler *errhand
     error = plait_errhandler_adopt(&made->object, errhandler);
     /* A level binds one session only: another thread may be funnelling the calls of another. */
     if (!error)
-        error = plait_engine_start(level == PLAIT_THREAD_SINGLE ? level : PLAIT_THREAD_MULTIPLE);
+        error = plait_engine_start_session(level == PLAIT_THREAD_SINGLE ? level
+                                                                        : PLAIT_THREAD_MULTIPLE);
     if (error) {
         plait_object_release(&made->object);
         return error;

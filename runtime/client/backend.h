@@ -12,11 +12,12 @@ struct plait_backend {
     int (*start)(struct plait_job *job, int *shared_memory);
     int (*reach)(void); /* before an abort, instead of a start that would wait for other ranks */
     void (*finish)(void);
-    void (*pause)(void);                          /* instead of a finish, if it cannot resume */
-    void (*resume)(void);                         /* a start after a finish */
+    void (*pause)(void);                          /* instead of a finish that is for good */
+    int (*resume)(void);                          /* a start after a finish */
     bool (*abort)(int status, const char *cause); /* true if the launcher will show the cause */
     bool (*notice)(const char *text);             /* likewise */
     void (*detach)(void);
+    void (*cope)(void);
 
     /* Hands over the socket of an errand. Absent if this process needs a keeper for that. */
     int (*errand)(int socket);

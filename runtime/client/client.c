@@ -1,6 +1,7 @@
 #include "runtime/client/client.h"
 
 #include <inttypes.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdio_ext.h>
 #include <string.h>
@@ -44,10 +45,10 @@ int plait_client_start(void)
 {
     if (!backend)
         return choose_backend(false);
-    if (finished && backend->resume)
-        backend->resume();
-    finished = false;
-    return PLAIT_OK;
+    int error = finished && backend->resume ? backend->resume() : PLAIT_OK;
+    if (!error)
+        finished = false;
+    return error;
 }
 
 const struct plait_job *plait_client_job(void)
@@ -141,14 +142,21 @@ void plait_client_detach(void)
     job.parent = NULL;
 }
 
+void plait_client_cope(void)
+{
+    static atomic_flag told = ATOMIC_FLAG_INIT;
+    if (backend && backend->cope && !atomic_flag_test_and_set(&told))
+        backend->cope();
+}
+
 void plait_client_pause(void)
 {
     plait_client_detach();
     plait_keeper_dismiss();
-    if (backend && backend->resume)
-        plait_client_finish();
-    else if (backend && backend->pause)
+    if (backend && backend->pause)
         backend->pause();
+    else
+        plait_client_finish();
 }
 
 void plait_client_finish(void)

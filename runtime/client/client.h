@@ -52,10 +52,13 @@ void plait_client_notice(const char *text);
 /* Tells the launcher that this spawned rank need no longer end with its parents. */
 void plait_client_detach(void);
 
-/* Tells the launcher that this rank has finalized, so that it may exit or start again. */
+/* Tells the launcher that the program handles the failures of the jobs that it spawns. */
+void plait_client_cope(void);
+
+/* Says that this rank has finalized, and may start again. Only mpirun can be told that. */
 void plait_client_pause(void);
 
-/* After a pause, leaves the launcher for good. */
+/* After a pause, lets the process end in any way. Under PMI and PMIx no start can follow. */
 void plait_client_finish(void);
 
 /* Ends the whole job with `status`. `cause` is shown once, with the rank: "called MPI_Abort with

@@ -106,9 +106,10 @@ static void daemon_finish(void)
     tell(&(struct plait_frame){.type = PLAIT_FRAME_FINISH});
 }
 
-static void daemon_resume(void)
+static int daemon_resume(void)
 {
     tell(&(struct plait_frame){.type = PLAIT_FRAME_RESUME});
+    return PLAIT_OK;
 }
 
 static bool daemon_abort(int status, const char *cause)
@@ -133,6 +134,11 @@ static int report_silence(void)
 static void daemon_detach(void)
 {
     tell(&(struct plait_frame){.type = PLAIT_FRAME_DETACH});
+}
+
+static void daemon_cope(void)
+{
+    tell(&(struct plait_frame){.type = PLAIT_FRAME_COPE});
 }
 
 static int daemon_errand(int socket)
@@ -222,6 +228,7 @@ const struct plait_backend plait_backend_daemon = {
     .abort = daemon_abort,
     .notice = daemon_notice,
     .detach = daemon_detach,
+    .cope = daemon_cope,
     .errand = daemon_errand,
     .locate = daemon_locate,
     .host_name = daemon_host_name,

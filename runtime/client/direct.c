@@ -126,11 +126,17 @@ static int direct_reach(void)
     return PLAIT_OK;
 }
 
+static int report_closed(void)
+{
+    return plait_fail(PLAIT_ERR_OTHER,
+                      "MPI_Finalize has left the launcher, which lets no process join twice; open "
+                      "a session before it, set PLAIT_pmi_leave_at_exit=1, or use Plait's mpirun");
+}
+
 static int fetch(int rank, const char *key, void *value, size_t *size)
 {
     if (!is_open)
-        return plait_fail(PLAIT_ERR_OTHER, "this launcher allows no new contact after MPI was "
-                                           "finalized; use Plait's mpirun");
+        return report_closed();
     int error = store->get(rank, key, value, size);
     return error ? plait_fail(error, "cannot look rank %d up: %s", rank, plait_error_text())
                  : PLAIT_OK;
@@ -297,6 +303,11 @@ static void direct_finish(void)
     store->close();
 }
 
+static int direct_resume(void)
+{
+    return store ? report_closed() : PLAIT_OK;
+}
+
 static bool is_unread(int descriptor)
 {
     struct stat file;
@@ -323,6 +334,7 @@ const struct plait_backend plait_backend_direct = {
     .reach = direct_reach,
     .pause = direct_pause,
     .finish = direct_finish,
+    .resume = direct_resume,
     .abort = direct_abort,
     .locate = direct_locate,
     .host_name = direct_host_name,

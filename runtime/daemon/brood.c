@@ -97,6 +97,9 @@ void plait_brood_reaped(struct plait_brood *brood, pid_t pid, int wait_status)
         if (child->pid != pid || WIFSTOPPED(wait_status))
             continue;
         plait_process_spare(pid, false);
+        if (!brood->status)
+            brood->status =
+                WIFEXITED(wait_status) ? WEXITSTATUS(wait_status) : 128 + WTERMSIG(wait_status);
         child->pid = 0;
         forget_if_gone(child);
     }

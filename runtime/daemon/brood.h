@@ -14,6 +14,7 @@
 struct plait_brood {
     struct plait_tree *tree;
     struct plait_list heads;
+    int status; /* of the first head that ended with a failure, or 0 */
 };
 
 void plait_brood_init(struct plait_brood *brood, struct plait_tree *tree);

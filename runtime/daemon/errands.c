@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "runtime/wire/registry.h"
 
 struct errand {
     struct plait_list list;
@@ -57,6 +58,13 @@ void plait_errands_answer(struct plait_errands *errands, const struct plait_mess
     }
 }
 
+void plait_errands_withdraw(const struct plait_message *message)
+{
+    struct plait_reader reader = plait_message_read(message);
+    const char *service = plait_reader_word(&reader);
+    plait_registry_withdraw(PLAIT_SHELF_SERVICES, service, plait_reader_word(&reader));
+}
+
 void plait_errands_init(struct plait_errands *errands, struct plait_tree *tree)
 {
     *errands = (struct plait_errands){.tree = tree, .open = PLAIT_LIST_EMPTY(errands->open)};
@@ -68,11 +76,16 @@ void plait_errands_release(struct plait_errands *errands)
         on_closed(plait_container_of(link, struct errand, list), NULL);
 }
 
+void plait_errands_route(struct plait_tree *tree, struct plait_message message)
+{
+    message.to = (int32_t)(message.job >> 32);
+    plait_tree_send(tree, message, NULL);
+}
+
 void plait_outcome_route(struct plait_tree *tree, struct plait_message outcome)
 {
     outcome.type = PLAIT_MESSAGE_OUTCOME;
-    outcome.to = (int32_t)(outcome.job >> 32);
-    plait_tree_send(tree, outcome, NULL);
+    plait_errands_route(tree, outcome);
 }
 
 void plait_outcome_fail(struct plait_tree *tree, uint64_t errand, int error)

@@ -20,7 +20,13 @@ void plait_errands_open(struct plait_errands *errands, int socket, int rank);
 /* Hands an outcome to its asker, if that still listens. */
 void plait_errands_answer(struct plait_errands *errands, const struct plait_message *outcome);
 
-/* At the head: sends an outcome on its way, or makes one of the fault that was described last. */
+/* Takes a name that was unpublished elsewhere from this host too. */
+void plait_errands_withdraw(const struct plait_message *message);
+
+/* At the head: sends a message to the host of the errand `message.job`. */
+void plait_errands_route(struct plait_tree *tree, struct plait_message message);
+
+/* Likewise sends an outcome on its way, or makes one of the fault that was described last. */
 void plait_outcome_route(struct plait_tree *tree, struct plait_message outcome);
 void plait_outcome_fail(struct plait_tree *tree, uint64_t errand, int error);
 

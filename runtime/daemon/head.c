@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/param.h"
 #include "runtime/daemon/loop.h"
 #include "runtime/daemon/muster.h"
 #include "runtime/daemon/notice.h"
@@ -50,6 +51,7 @@ struct head {
     bool decided;  /* the status is set: the first cause counts */
     bool harmless; /* as all failures so far were */
     bool hurried;  /* the user has asked for the end */
+    bool coping;   /* the program has handled a failure of another job */
     int status;
     char *message; /* shown last, below the ranks' own output */
     char *cause;   /* the part of it that other ranks may have in common */
@@ -75,6 +77,7 @@ static void decide(struct head *head, int status, char *message)
         return;
     }
     head->decided = true;
+    head->ward.failed_connected = plait_ward_is_connected(&head->ward);
     head->status = status;
     head->message = message;
 }
@@ -218,6 +221,9 @@ static void deliver(void *state, const struct plait_message *message)
         break;
     case PLAIT_MESSAGE_DETACHED:
         head->ward.detached++;
+        break;
+    case PLAIT_MESSAGE_COPING:
+        head->coping = true;
         break;
     case PLAIT_MESSAGE_DISMISS:
         decide(head, message->rank ? message->rank : 128 + message->number,
@@ -412,6 +418,17 @@ static void supervise(struct head *head)
         plait_loop_turn(&head->loop, busy);
 }
 
+/* A spawned job's status is for the head above it, and is 0 once it has left its parents. */
+static int final_status(const struct head *head)
+{
+    if (head->plan->parent && head->status && !head->ward.failed_connected)
+        return 0;
+    if (head->status || head->coping ||
+        plait_param_number(PLAIT_PARAM_orte_report_child_jobs_separately))
+        return head->status;
+    return head->office.brood.status;
+}
+
 int plait_daemon_lead(struct plait_plan *plan)
 {
     struct head head = {.plan = plan,
@@ -435,6 +452,7 @@ int plait_daemon_lead(struct plait_plan *plan)
     plait_ward_init(&head.ward, &head.tree, plan);
 
     supervise(&head);
+    int status = final_status(&head);
 
     plait_ward_release(&head.ward);
     plait_office_release(&head.office);
@@ -448,5 +466,5 @@ int plait_daemon_lead(struct plait_plan *plan)
     free(head.message);
     free(head.cause);
     free(head.gone);
-    return head.status;
+    return status;
 }

@@ -163,7 +163,9 @@ static void on_frame(void *state, const struct plait_frame *frame)
         message.size = strlen(frame->text) + 1;
         break;
     case PLAIT_FRAME_DETACH:
-        message.type = PLAIT_MESSAGE_DETACHED;
+    case PLAIT_FRAME_COPE:
+        message.type =
+            frame->type == PLAIT_FRAME_COPE ? PLAIT_MESSAGE_COPING : PLAIT_MESSAGE_DETACHED;
         message.to = PLAIT_NODE_HEAD;
         break;
     default:

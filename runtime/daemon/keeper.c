@@ -37,6 +37,8 @@ static void deliver(void *state, const struct plait_message *message)
     struct plait_reader reader = plait_message_read(message);
     if (message->type == PLAIT_MESSAGE_OUTCOME) {
         plait_errands_answer(&keeper->errands, message);
+    } else if (message->type == PLAIT_MESSAGE_WITHDRAW) {
+        plait_errands_withdraw(message);
     } else if (message->type != PLAIT_MESSAGE_ERRAND) {
         /* The virtual machine has ended, and with it any errand that it had. */
         free(keeper->fault);

@@ -9,8 +9,8 @@ static void on_pool(void *state, const struct plait_message *message)
     struct plait_office *office = state;
     struct plait_message own = *message;
     own.to = PLAIT_NODE_HEAD;
-    if (message->type == PLAIT_MESSAGE_OUTCOME)
-        plait_outcome_route(office->tree, own);
+    if (message->type == PLAIT_MESSAGE_OUTCOME || message->type == PLAIT_MESSAGE_WITHDRAW)
+        plait_errands_route(office->tree, own);
     else
         plait_tree_send(office->tree, own, NULL);
 }

@@ -10,11 +10,16 @@
 /* For ranks to tell of a disconnect that their parent had left when it failed. */
 enum { ORPHAN_MS = 200 };
 
+bool plait_ward_is_connected(const struct plait_ward *ward)
+{
+    return !ward->detached || ward->detached < ward->plan->map.size;
+}
+
 static void on_orphaned(evutil_socket_t descriptor, short what, void *state)
 {
     (void)descriptor, (void)what;
     struct plait_ward *ward = state;
-    if (!ward->detached || ward->detached < ward->plan->map.size)
+    if (plait_ward_is_connected(ward))
         plait_tree_fail(ward->tree, 1,
                         "the ranks were ended with the parents that they were connected to");
 }

@@ -12,12 +12,15 @@ struct plait_ward {
     struct plait_cord *cord;
     struct event *orphaned;
     int detached; /* ranks that are no longer connected to their parents */
-    bool finished;
+    bool finished, failed_connected;
 };
 
 void plait_ward_init(struct plait_ward *ward, struct plait_tree *tree,
                      const struct plait_plan *plan);
 void plait_ward_release(struct plait_ward *ward);
+
+/* Whether any rank is still connected to its parents, or has yet to start. */
+bool plait_ward_is_connected(const struct plait_ward *ward);
 
 /* Tells the parent how many ranks start. */
 void plait_ward_announce(struct plait_ward *ward);

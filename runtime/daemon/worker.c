@@ -134,6 +134,9 @@ static int carry_out(struct plait_worker *worker, const struct plait_message *me
     case PLAIT_MESSAGE_OUTCOME:
         plait_errands_answer(&worker->errands, message);
         return PLAIT_OK;
+    case PLAIT_MESSAGE_WITHDRAW:
+        plait_errands_withdraw(message);
+        return PLAIT_OK;
     case PLAIT_MESSAGE_LOOKUP:
         look_up(worker, *message);
         return PLAIT_OK;

@@ -8,7 +8,7 @@
 
 struct name {
     struct plait_list list;
-    const void *owner;
+    struct plait_publisher publisher;
     char *service, *port;
 };
 
@@ -30,8 +30,8 @@ static struct name *find(struct plait_list *board, const char *service)
     return NULL;
 }
 
-int plait_board_serve(struct plait_list *board, const void *owner,
-                      const struct plait_message *errand, struct plait_writer *out)
+int plait_board_serve(struct plait_list *board, void *owner, const struct plait_message *errand,
+                      struct plait_writer *out, struct plait_publisher *recalled)
 {
     struct plait_reader reader = plait_message_read(errand);
     const char *service = plait_reader_word(&reader), *port = plait_reader_word(&reader);
@@ -40,15 +40,17 @@ int plait_board_serve(struct plait_list *board, const void *owner,
         if (!name)
             return plait_fail(PLAIT_ERR_NAME, "it is not published");
         plait_writer_word(out, name->port);
-    } else if (errand->number == PLAIT_ERRAND_UNPUBLISH) {
+    } else if (errand->number != PLAIT_ERRAND_PUBLISH) {
         if (!name || strcmp(name->port, port) != 0)
             return plait_fail(PLAIT_ERR_SERVICE, "it is not published");
+        if (errand->number == PLAIT_ERRAND_RECALL)
+            *recalled = name->publisher;
         withdraw(name);
     } else {
         if (name)
             return plait_fail(PLAIT_ERR_SERVICE, "it is published already");
         name = plait_must(malloc(sizeof *name));
-        *name = (struct name){.owner = owner,
+        *name = (struct name){.publisher = {owner, errand->job},
                               .service = plait_must(strdup(service)),
                               .port = plait_must(strdup(port))};
         plait_list_append(board, &name->list);
@@ -60,7 +62,7 @@ void plait_board_drop(struct plait_list *board, const void *owner)
 {
     plait_list_each (link, board) {
         struct name *name = plait_container_of(link, struct name, list);
-        if (name->owner == owner)
+        if (name->publisher.owner == owner)
             withdraw(name);
     }
 }

@@ -5,9 +5,14 @@
 #include "base/list.h"
 #include "runtime/tree/writer.h"
 
-/* Carries out an errand PUBLISH, UNPUBLISH or LOOKUP on `board`, a list of its own. */
-int plait_board_serve(struct plait_list *board, const void *owner,
-                      const struct plait_message *errand, struct plait_writer *out);
+struct plait_publisher {
+    void *owner;
+    uint64_t errand;
+};
+
+/* Carries out an errand about a name on `board`, a list of its own. A RECALL sets `recalled`. */
+int plait_board_serve(struct plait_list *board, void *owner, const struct plait_message *errand,
+                      struct plait_writer *out, struct plait_publisher *recalled);
 
 /* Withdraws the names that `owner` has published. */
 void plait_board_drop(struct plait_list *board, const void *owner);

@@ -256,6 +256,21 @@ static int kill_job(struct tenant *asker, const struct plait_message *errand)
     return PLAIT_OK;
 }
 
+static int serve_name(struct tenant *asker, const struct plait_message *errand,
+                      struct plait_writer *out)
+{
+    struct plait_publisher recalled = {0};
+    int error = plait_board_serve(&asker->pool->board, asker, errand, out, &recalled);
+    if (recalled.owner)
+        tell(recalled.owner,
+             (struct plait_message){.type = PLAIT_MESSAGE_WITHDRAW,
+                                    .job = recalled.errand,
+                                    .data = errand->data,
+                                    .size = errand->size},
+             NULL);
+    return error;
+}
+
 static void serve(struct tenant *tenant, const struct plait_message *errand)
 {
     struct plait_pool *pool = tenant->pool;
@@ -264,8 +279,9 @@ static void serve(struct tenant *tenant, const struct plait_message *errand)
     switch (errand->number) {
     case PLAIT_ERRAND_PUBLISH:
     case PLAIT_ERRAND_UNPUBLISH:
+    case PLAIT_ERRAND_RECALL:
     case PLAIT_ERRAND_LOOKUP:
-        error = plait_board_serve(&pool->board, tenant, errand, &words);
+        error = serve_name(tenant, errand, &words);
         break;
     case PLAIT_ERRAND_LIST:
         list(pool, &words);

@@ -17,6 +17,7 @@ enum plait_errand_kind {
 
     PLAIT_ERRAND_PUBLISH,   /* service, port */
     PLAIT_ERRAND_UNPUBLISH, /* service, port */
+    PLAIT_ERRAND_RECALL,    /* the same, and the publisher's host is sent WITHDRAW */
     PLAIT_ERRAND_LOOKUP,    /* service; gives the port */
 
     PLAIT_ERRAND_LIST, /* gives lines of text */

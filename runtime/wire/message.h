@@ -55,6 +55,8 @@ enum plait_message_type {
     PLAIT_MESSAGE_ERRAND,   /* see errand.h */
     PLAIT_MESSAGE_OUTCOME,  /* likewise */
     PLAIT_MESSAGE_DETACHED, /* a spawned rank is no longer connected to its parents */
+    PLAIT_MESSAGE_COPING,   /* a rank handles the failures of the jobs that it spawns */
+    PLAIT_MESSAGE_WITHDRAW, /* a name that errand `job` published; words: service, port */
     PLAIT_MESSAGE_DISMISS,  /* ends a job; number: a signal; rank: a status or 0; words: why */
     PLAIT_MESSAGE_ORPHAN,   /* the job that spawned this one has failed */
     PLAIT_MESSAGE_HERITAGE, /* see daemon/brood.h */

@@ -105,3 +105,17 @@ void plait_registry_search(enum plait_shelf shelf, const char *key, plait_regist
     }
     closedir(all);
 }
+
+static bool withdraw_entry(void *state, const struct plait_registry_entry *entry, const char *path)
+{
+    const char **value = state;
+    if (strcmp(entry->value, *value) == 0 && truncate(path, 0) == 0)
+        *value = NULL;
+    return *value != NULL;
+}
+
+bool plait_registry_withdraw(enum plait_shelf shelf, const char *key, const char *value)
+{
+    plait_registry_search(shelf, key, withdraw_entry, &value);
+    return !value;
+}

@@ -27,4 +27,7 @@ typedef bool plait_registry_visit(void *state, const struct plait_registry_entry
 void plait_registry_search(enum plait_shelf shelf, const char *key, plait_registry_visit *visit,
                            void *state);
 
+/* Withdraws one entry of that key and value, whoever owns it. False if there is none. */
+bool plait_registry_withdraw(enum plait_shelf shelf, const char *key, const char *value);
+
 #endif

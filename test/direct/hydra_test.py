@@ -32,6 +32,11 @@ class Descriptor(DirectLaunch, LaunchTest):
                                      ": -n 1 ./roles attributes b"),
                          ["0 a app 0 universe 9", "1 a app 0 universe 9", "2 b app 1 universe 9"])
 
+    def test_a_first_session_after_finalize(self):
+        command = f"{self.hydra} -n 2 ./roles late-session"
+        self.ends(command, "MPI_Session_init.*PLAIT_pmi_leave_at_exit=1")
+        self.assertEqual(self.output(command, env={"PLAIT_pmi_leave_at_exit": "1"}), [])
+
     def test_status_of_an_abort(self):
         self.assertEqual(self.ends(f"{self.four} ./roles abort 42", "MPI_Abort")[0], 42)
 

@@ -55,6 +55,9 @@ class DirectLaunch:
     def test_sessions_start_again(self):
         self.assertEqual(self.output(f"{self.four} ./sessions"), [])
 
+    def test_any_end_after_finalize(self):
+        self.assertEqual(self.output(f"{self.four} ./roles vanish"), ["refused"])
+
     def test_child_of_a_rank_is_a_singleton(self):
         self.assertEqual(self.output(f"{self.four} ./roles parent"), ["0 of 1"] * 8)
 

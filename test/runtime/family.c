@@ -138,6 +138,49 @@ static void bereaved(char **words)
     place(words);
 }
 
+/* "joined|parted": the child aborts, and the parent makes no call that could tell it so. */
+static void heedless(char **words)
+{
+    MPI_Comm link = parents();
+    bool is_child = link != MPI_COMM_NULL;
+    if (!is_child)
+        CHECK_EQUAL(spawn((char *[]){"heedless", *words, NULL}, 1, MPI_INFO_NULL, &link),
+                    MPI_SUCCESS);
+    if (strcmp(*words, "parted") == 0)
+        MPI_Comm_disconnect(&link);
+    else if (is_child)
+        MPI_Recv(NULL, 0, MPI_INT, 0, 0, link, MPI_STATUS_IGNORE);
+    else
+        MPI_Send(NULL, 0, MPI_INT, 0, 0, link);
+    if (is_child)
+        MPI_Abort(MPI_COMM_WORLD, 7);
+}
+
+/* Calls a port on which nobody accepts. */
+static void ignored(char **words)
+{
+    (void)words;
+    char port[MPI_MAX_PORT_NAME];
+    MPI_Comm link;
+    MPI_Open_port(MPI_INFO_NULL, port);
+    CHECK_CLASS(MPI_Comm_connect(port, MPI_INFO_NULL, 0, MPI_COMM_SELF, &link), MPI_ERR_PORT);
+}
+
+/* "SERVICE": rank 0 publishes it and rank 1 unpublishes it, twice. */
+static void withdraw(char **words)
+{
+    char port[MPI_MAX_PORT_NAME];
+    for (int round = 0; round < 2; round++) {
+        if (rank == 0)
+            CHECK_EQUAL(MPI_Publish_name(*words, MPI_INFO_NULL, "here"), MPI_SUCCESS);
+        MPI_Barrier(MPI_COMM_WORLD);
+        if (rank == 1)
+            CHECK_EQUAL(MPI_Unpublish_name(*words, MPI_INFO_NULL, "here"), MPI_SUCCESS);
+        MPI_Barrier(MPI_COMM_WORLD);
+    }
+    CHECK_EQUAL(MPI_Lookup_name(*words, MPI_INFO_NULL, port), MPI_ERR_NAME);
+}
+
 static void look_up(char **words)
 {
     char port[MPI_MAX_PORT_NAME];
@@ -191,7 +234,8 @@ int main(int argc, char **argv)
         void (*play)(char **words);
     } roles[] = {{"place", place},     {"child", child},       {"repeat", repeat},
                  {"parent", parent},   {"bereaved", bereaved}, {"look_up", look_up},
-                 {"publish", publish}, {"universe", universe}};
+                 {"publish", publish}, {"universe", universe}, {"heedless", heedless},
+                 {"ignored", ignored}, {"withdraw", withdraw}};
     program = argv[0];
     MPI_Init(NULL, NULL);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);

@@ -143,6 +143,9 @@ class Jobs(MachineTest):
         self.until(lambda: not self.jobs_listed(), "the job is gone")
         self.assertEqual(self.lines(f"{SUBMIT} {look_up}"), ["absent"])
 
+    def test_a_name_is_unpublished_from_another_host(self):
+        self.lines(f"{SUBMIT} --host node2,node3 -n 2 ./family withdraw {self.mark}")
+
     def test_jobs_leave_nothing_behind(self):
         standing = [pid for pid, words in live_processes().items()
                     if words[0] == "plait-dvm" or words[1:] == ["--daemon"]]

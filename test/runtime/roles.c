@@ -131,6 +131,30 @@ static void fail_after_finalize(void)
     exit(rank == 1 ? 5 : 0);
 }
 
+/* No exit handler runs, and rank 0 outlasts the others. */
+static void vanish(void)
+{
+    start();
+    MPI_Finalize();
+    if (rank == 0) {
+        MPI_Session session;
+        int error = MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_RETURN, &session);
+        if (!error)
+            MPI_Session_finalize(&session);
+        execl("/bin/sh", "sh", "-c", "sleep 0.1; echo $0", error ? "refused" : "again", NULL);
+    }
+    _Exit(rank == 0);
+}
+
+static void late_session(void)
+{
+    MPI_Session session;
+    start();
+    MPI_Finalize();
+    CHECK_EQUAL(MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session), MPI_SUCCESS);
+    exit(MPI_Session_finalize(&session));
+}
+
 static void run_hello(void)
 {
     int status;
@@ -190,6 +214,8 @@ int main(int argc, char **argv)
         {"leave", leave},
         {"leave-a-child", leave_a_child},
         {"fail-after-finalize", fail_after_finalize},
+        {"vanish", vanish},
+        {"late-session", late_session},
         {"parent", parent},
         {"lines", lines},
         {"greet", greet},

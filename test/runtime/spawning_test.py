@@ -85,6 +85,14 @@ class Ends(FamilyTest):
             self.assertEqual((status, out), (0, f"{HOST}\n"), err)
             self.assertRegex(err, r"\Ampirun: in spawned job 2, rank 0 .* killed by signal 9.*\n\Z")
 
+    def test_a_failure_that_no_parent_hears_of_is_the_status(self):
+        for status, words in [(7, "./family heedless joined"), (0, "./family heedless parted"),
+                              (0, "--report-child-jobs-separately ./family heedless joined")]:
+            self.fails(status, "in spawned job 2, .*MPI_Abort", f"mpirun -n 1 {words}")
+
+    def test_a_call_that_nobody_accepts(self):
+        self.lines("./family ignored", env={"PLAIT_mpi_connect_timeout": "1"})
+
     def test_a_signal_to_mpirun_ends_all_its_jobs(self):
         for number, status in (signal.SIGTERM, 143), (signal.SIGKILL, -9):
             job = self.start("mpirun -n 1 ./family parent parted stays")
