@@ -114,7 +114,8 @@ static void destroy_remains(struct plait_chore *chore)
 
 void plait_object_destroy(struct plait_object *object)
 {
-    if (plait_lock_is_whole()) {
+    /* Only its own strand knows an object that no handle reaches. */
+    if (plait_lock_is_whole() || object->kind == PLAIT_KIND_NONE) {
         plait_object_unregister(object);
         object->destroy(object);
         return;
