@@ -200,11 +200,13 @@ int plait_event_handle_free(void *registration, const struct plait_event_callbac
     if (error || current)
         return error ? error : PLAIT_T_ERR_NOT_ACCESSIBLE;
     plait_list_remove(registration);
+    /* These callbacks may do anything, such as wait for a thread that has an event to raise. */
+    plait_tool_leave();
     report_dropped(registration, PLAIT_T_CB_REQUIRE_NONE);
     if (last->function)
         last->call(last, registration, PLAIT_T_CB_REQUIRE_NONE, NULL, 0);
     free(registration);
-    return PLAIT_OK;
+    return plait_tool_enter(false);
 }
 
 void plait_events_stop(void)
