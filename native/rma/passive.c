@@ -14,12 +14,14 @@ static int check_opening(int assertion, const struct plait_win *win, bool is_sol
     return error ? error : plait_win_check_no_access(win, is_sole);
 }
 
-/* Orders this process's loads and stores. It also makes progress, since a program may well loop on
- * the call until another rank has done something. */
-static void order_memory(void)
+/* Ends a call that began at this count of activity. A program may well loop on the call until
+ * another rank has done something, so it makes progress. It gives way only if no message has moved:
+ * beside a process that computes, that costs a time slice. */
+static void order_memory(unsigned activity)
 {
     atomic_thread_fence(memory_order_seq_cst);
-    plait_progress_test();
+    if (!plait_progress_poll() && plait_rma_activity == activity)
+        plait_progress_give_way();
 }
 
 /* ---- Taking and releasing one lock ---- */
@@ -153,9 +155,12 @@ int plait_win_unlock(int rank, struct plait_win *win)
         return plait_fail(PLAIT_ERR_RMA_SYNC,
                           "the epoch is of MPI_Win_lock_all; end it with MPI_Win_unlock_all");
     win->lock_count--;
+    unsigned activity = plait_rma_activity;
     error = close_epoch(win, rank);
-    order_memory();
-    return plait_rma_remote_verdict(win, error ? error : settle(win, rank));
+    if (!error)
+        error = settle(win, rank);
+    order_memory(activity);
+    return plait_rma_remote_verdict(win, error);
 }
 
 int plait_win_lock_all(int assertion, struct plait_win *win)
@@ -174,14 +179,15 @@ int plait_win_unlock_all(struct plait_win *win)
 {
     if (!win->all_locked)
         return plait_fail(PLAIT_ERR_RMA_SYNC, "no epoch of MPI_Win_lock_all is open");
+    unsigned activity = plait_rma_activity;
     int error = PLAIT_OK;
     for (int rank = 0; rank < win->size; rank++) {
         int own = close_epoch(win, rank);
         error = own ? own : error;
     }
     win->all_locked = false;
-    order_memory();
     int late_error = plait_rma_remote_settle_all(win, false);
+    order_memory(activity);
     return plait_rma_remote_verdict(win, late_error ? late_error : error);
 }
 
@@ -193,12 +199,15 @@ static int flush(int rank, struct plait_win *win, bool at_target)
     if (error)
         return error;
     struct plait_rma_target *target = &win->targets[rank];
+    unsigned activity = plait_rma_activity;
     if (at_target && target->access < PLAIT_RMA_LOCKED)
         error = plait_win_secure_lock(win, rank);
     if (at_target && !error && target->channel && !target->control)
         plait_rma_remote_confirm(target->channel, PLAIT_RMA_STORE);
-    order_memory();
-    return plait_rma_remote_verdict(win, error ? error : settle(win, rank));
+    if (!error)
+        error = settle(win, rank);
+    order_memory(activity);
+    return plait_rma_remote_verdict(win, error);
 }
 
 int plait_win_flush(int rank, struct plait_win *win)
@@ -216,8 +225,10 @@ static int flush_all(struct plait_win *win, bool at_targets)
     if (!win->all_locked && !win->lock_count)
         return plait_fail(PLAIT_ERR_RMA_SYNC,
                           "no rank is locked; call MPI_Win_lock or MPI_Win_lock_all first");
-    order_memory();
-    return plait_rma_remote_verdict(win, plait_rma_remote_settle_all(win, at_targets));
+    unsigned activity = plait_rma_activity;
+    int error = plait_rma_remote_settle_all(win, at_targets);
+    order_memory(activity);
+    return plait_rma_remote_verdict(win, error);
 }
 
 int plait_win_flush_all(struct plait_win *win)
@@ -233,6 +244,6 @@ int plait_win_flush_local_all(struct plait_win *win)
 int plait_win_sync(struct plait_win *win)
 {
     (void)win;
-    order_memory();
+    order_memory(plait_rma_activity);
     return PLAIT_OK;
 }
