@@ -88,6 +88,10 @@ static void shared_memory(const char *has_gaps)
     for (int i = 0; i < own; i++)
         base[i] = 100 * own + i;
     MPI_Win_fence(0, win);
+    /* Rank 0's part is empty. */
+    MPI_Win_shared_query_c(win, 0, &bytes, &unit, &other);
+    CHECK(bytes == 0 && unit == 1);
+    CHECK_EQUAL(other == NULL, strcmp(has_gaps, "true") == 0);
     MPI_Win_shared_query_c(win, MPI_PROC_NULL, &bytes, &unit, &first);
     CHECK_EQUAL(bytes, count > 1 ? sizeof(int) : 0);
     for (int r = 1; r < count; r++) {
