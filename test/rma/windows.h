@@ -58,7 +58,10 @@ static inline struct window window_open(enum kind kind, MPI_Aint bytes, MPI_Comm
         MPI_Win_create(window.base, bytes, 1, MPI_INFO_NULL, window.comm, &window.win);
     }
     CHECK(window.base);
+    /* A barrier alone does not order these stores before the work of the window's thread. */
+    MPI_Win_lock(MPI_LOCK_EXCLUSIVE, window.rank, 0, window.win);
     memset(window.base, 0, (size_t)bytes);
+    MPI_Win_unlock(window.rank, window.win);
     MPI_Barrier(window.comm);
     return window;
 }
