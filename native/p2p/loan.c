@@ -17,7 +17,7 @@ enum {
     LONGEST_READ = 1 << 30,       /* the kernel stops at 2 GiB */
     TRIAL_READS = 3,              /* the first finds the caches cold */
     TRIAL_PERIOD = 64,            /* loans between tries of the way that was slower */
-    RARE_TRIAL_PERIOD = 1024,     /* the same, if it has never been quick enough */
+    RARE_TRIAL_PERIOD = 512,      /* the same, if it has never been quick enough */
 };
 
 enum kernel_use { NEVER, WHEN_QUICKER, ALWAYS };
@@ -142,8 +142,20 @@ static bool kernel_reads(struct plait_peer *peer, const struct plait_loan *loan)
     return peer->lending.kernel == PLAIT_KERNEL_READS;
 }
 
-static bool prefers_kernel(struct plait_lending *lending)
+/* Loans between tries of the kernel while the transport is the quicker. */
+static unsigned trial_period(const struct plait_peer *peer, int64_t bytes)
 {
+    const struct plait_lending *lending = &peer->lending;
+    if (!lending->kernel_cost)
+        return 0;
+    if ((size_t)bytes <= peer->endpoint->eager_limit)
+        return TRIAL_READS + 1; /* the sender lends these only for a trial: see should_wait */
+    return lending->least_kernel_cost < lending->transport_cost ? TRIAL_PERIOD : RARE_TRIAL_PERIOD;
+}
+
+static bool prefers_kernel(struct plait_peer *peer, int64_t bytes)
+{
+    struct plait_lending *lending = &peer->lending;
     if (lending->trials_left) {
         lending->trials_left--;
         return true;
@@ -153,9 +165,7 @@ static bool prefers_kernel(struct plait_lending *lending)
     unsigned loans = ++lending->loans;
     if (lending->kernel_cost && lending->kernel_cost < lending->transport_cost)
         return loans % TRIAL_PERIOD != 0;
-    if (loans < (lending->least_kernel_cost < lending->transport_cost ? TRIAL_PERIOD
-                                                                      : RARE_TRIAL_PERIOD) &&
-        lending->kernel_cost)
+    if (loans < trial_period(peer, bytes))
         return false;
     lending->loans = 0;
     lending->trials_left = TRIAL_READS - 1;
@@ -176,7 +186,7 @@ bool plait_loan_read(struct plait_peer *peer, const struct plait_loan *loan, voi
     struct plait_lending *lending = &peer->lending;
     if (!loan->pid || kernel_use == NEVER || lending->kernel == PLAIT_KERNEL_REFUSES)
         return false;
-    if (kernel_use != ALWAYS && !prefers_kernel(lending)) {
+    if (kernel_use != ALWAYS && !prefers_kernel(peer, bytes)) {
         lending->times_transport = true;
         return false;
     }
@@ -192,5 +202,9 @@ bool plait_loan_read(struct plait_peer *peer, const struct plait_loan *loan, voi
 void plait_loan_note_piece(struct plait_peer *peer, int64_t bytes, int64_t nanoseconds)
 {
     peer->lending.times_transport = false;
+
+    /* Without a processor for each, the sender's copy does not run beside the receiver's. */
+    if (plait_client_job()->crowded)
+        nanoseconds += nanoseconds / 2;
     update(&peer->lending.transport_cost, bytes, nanoseconds);
 }

@@ -1,6 +1,6 @@
 /* Preloaded by imb.py into a job of two ranks. A virtual machine's host may move its cores at any
- * time, so before each benchmark the ranks hand a cache line to and fro, outside MPI and outside the
- * timed part. Rank 0 then prints "@1" if they share a cache, and "@2" if not. */
+ * time, so before each benchmark the ranks hand a cache line to and fro, outside MPI and outside
+ * the timed part. Rank 0 then prints "@1" if they share a cache, and "@2" if not. */
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <fcntl.h>
