@@ -202,7 +202,7 @@ static void within_group(struct plait_schedule *schedule, const struct direction
             ? plait_coll_decide(direction->listed, &team, 0)
             : plait_coll_decide(direction->repeated, &team,
                                 plait_view_bytes(comm->rank == root ? &blocks->view : own));
-    if (comm->rank == root && plait_view_is_in_place(own))
+    if (team.rank == root && plait_view_is_in_place(own))
         own = NULL;
     if (algorithm == PLAIT_ALGORITHM_FLAT)
         flat(schedule, direction, own, blocks, root, &team);
