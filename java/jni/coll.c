@@ -54,7 +54,7 @@ static struct plait_blocks open_blocks(struct java_call *call, struct java_view 
                                        jobject view, bool blocking, enum reach reach)
 {
     JNIEnv *env = call->env;
-    int blocks = call->error || reach == OTHER ? 0 : reach == ONE ? 1 : call->comm->peer_count;
+    int blocks = reach == EACH && call->comm ? call->comm->peer_count : reach == ONE;
     plait_java_view_read(call, buffer, view, (struct java_use){blocking, true, blocks});
 
     struct plait_blocks opened = {.view = buffer->view};

@@ -106,8 +106,8 @@ JAVA_NATIVE(jint, commSpawn, jboolean multiple, jbyteArray bytes, jintArray colu
     struct plait_comm *comm = java_begin_on(&call, env, JAVA_PROGRESS, handle), *made = NULL;
     char *text = plait_java_text(&call, bytes);
     int *table = plait_java_ints(&call, columns), *errcodes = plait_java_ints_out(&call, codes);
-    int count = java_length(env, columns) / 3;
-    if (table && count == 1)
+    int count = table ? java_length(env, columns) / 3 : 0;
+    if (count == 1)
         java_hints(&call, table[2]);
     JAVA_RUN(&call, multiple ? "MPI_Comm_spawn_multiple" : "MPI_Comm_spawn",
              spawn(multiple, text, count, table, root, comm, &made, errcodes));

@@ -121,7 +121,11 @@ static void copy_run(struct plait_memory *memory, int64_t offset, char *data, in
     for (int64_t done = 0; done < bytes; done += LONGEST_PINNED_RUN) {
         int64_t step = bytes - done < LONGEST_PINNED_RUN ? bytes - done : LONGEST_PINNED_RUN;
         char *address = pin(memory), *run = address + offset + done;
-        plait_copy(write ? run : data + done, write ? data + done : run, step);
+        /* What is read out of an array nearly always goes to a ring, which a peer read last. */
+        if (!write && step >= PLAIT_LONG_COPY_START)
+            plait_copy_long(data + done, run, step, true);
+        else
+            plait_copy(write ? run : data + done, write ? data + done : run, step);
         unpin(memory, address, write);
     }
 }

@@ -63,6 +63,7 @@ final class ClassicTest {
         WORLD.Bsend(Check.ints(0, rank), 1, 1, MPI.INT, next, 0);
         Request[] requests = {null, WORLD.Irecv(got, 1, 1, MPI.INT, prev, 0)};
         Check.equal(Check.ints(Request.Waitany(requests).index, got[1]), Check.ints(1, prev));
+        Check.equal(Request.Testsome(requests), new Status[0]);
         MPI.Buffer_detach();
     }
 

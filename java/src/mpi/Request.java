@@ -135,9 +135,10 @@ public class Request implements Freeable {
         return testAllStatus(requests);
     }
 
-    /** mpiJava's {@link #testSomeStatus}. */
+    /** mpiJava's {@link #testSomeStatus}; as in MPJ Express, empty if no request is active. */
     public static Status[] Testsome(Request[] requests) {
-        return testSomeStatus(requests);
+        Status[] statuses = testSomeStatus(requests);
+        return statuses == null ? new Status[0] : statuses;
     }
 
     /** Waits for one request and gives its index, or {@code MPI.UNDEFINED} if none is active. */
