@@ -3,6 +3,7 @@
 #include "base/copy.h"
 #include "p2p/failure.h"
 #include "p2p/match.h"
+#include "transport/self/self.h"
 
 int64_t plait_credit_batch;
 
@@ -70,6 +71,16 @@ static bool fetch(struct plait_transfer *transfer, const struct plait_loan *loan
     return landing && plait_loan_read(transfer->peer, loan, landing, transfer->to_move);
 }
 
+/* Likewise, if the sender is this process, whose token is then its transfer. */
+static bool fetch_own(struct plait_transfer *transfer, uint64_t token)
+{
+    if (transfer->peer->transport != &plait_transport_self || transfer->reduction)
+        return false;
+    const struct plait_transfer *send = (struct plait_transfer *)(uintptr_t)token;
+    plait_view_copy(&send->view, &transfer->view, transfer->to_move);
+    return true;
+}
+
 /* The receive has its message, of which `moved` bytes are stored. More are to come. */
 static bool expect_rest(struct plait_transfer *transfer, struct plait_peer *peer,
                         struct plait_offer offer, const struct plait_loan *loan, int64_t moved)
@@ -86,7 +97,8 @@ static bool expect_rest(struct plait_transfer *transfer, struct plait_peer *peer
             transfer->error = PLAIT_ERR_TRUNCATE;
             transfer->to_move = transfer->room;
         }
-        if (loan->where && transfer->to_move && fetch(transfer, loan))
+        if (transfer->to_move &&
+            (fetch_own(transfer, offer.token) || (loan->where && fetch(transfer, loan))))
             transfer->to_move = 0;
         plait_protocol_note(peer, PLAIT_ID_CLEAR,
                             (struct plait_key){offer.token, (uintptr_t)transfer},

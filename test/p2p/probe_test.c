@@ -85,6 +85,31 @@ static void check_truncated_message(void)
     MPI_Wait(&request, MPI_STATUS_IGNORE);
 }
 
+/* A rank's own message is stored when its receive starts. mpi4py's tests count on that, and free
+ * the buffer after one MPI_Test. */
+static void check_own_message(void)
+{
+    int out[6] = {1, 2, 3, 4, 5, 6}, in[9] = {0}, flag = 0;
+    MPI_Datatype halves, thirds;
+    MPI_Message message;
+    MPI_Request send, receive;
+    MPI_Status status;
+    MPI_Type_vector(3, 1, 2, MPI_INT, &halves);
+    MPI_Type_vector(3, 1, 3, MPI_INT, &thirds);
+    MPI_Type_commit(&halves);
+    MPI_Type_commit(&thirds);
+    MPI_Issend(out, 1, halves, rank, 4, WORLD, &send);
+    MPI_Type_free(&halves);
+    MPI_Mprobe(rank, 4, WORLD, &message, MPI_STATUS_IGNORE);
+    MPI_Imrecv(in, 1, thirds, &message, &receive);
+    CHECK(memcmp(in, (int[9]){1, 0, 0, 3, 0, 0, 5}, sizeof in) == 0);
+    MPI_Test(&receive, &flag, &status);
+    CHECK(flag);
+    CHECK_STATUS(status, rank, 4, 3 * (int)sizeof(int));
+    MPI_Wait(&send, MPI_STATUS_IGNORE);
+    MPI_Type_free(&thirds);
+}
+
 int main(void)
 {
     start();
@@ -93,6 +118,7 @@ int main(void)
     for (int i = 0; i < COUNT_OF(sizes); i++)
         check_matched(sizes[i]);
     check_truncated_message();
+    check_own_message();
     MPI_Finalize();
     return 0;
 }
