@@ -238,7 +238,7 @@ int plait_win_shared_query(struct plait_win *win, int rank, int64_t *size, int64
     if (rank == PLAIT_PROC_NULL) {
         rank = win->rank;
         for (int i = win->size - 1; i >= 0; i--)
-            rank = win->targets[i].control && win->targets[i].size ? i : rank;
+            rank = win->targets[i].size ? i : rank;
     }
     if ((unsigned)rank >= (unsigned)win->size)
         return plait_win_refuse_rank(win, rank, "rank");

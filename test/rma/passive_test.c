@@ -72,6 +72,18 @@ static int reaches_other(const struct window *window)
     return size > 0;
 }
 
+/* MPI_PROC_NULL stands for the lowest rank that gave memory, even one that is out of reach. */
+static void check_lowest_rank(const struct window *window)
+{
+    MPI_Aint sizes[2];
+    int unit;
+    void *bases[2];
+    MPI_Win_shared_query(window->win, 0, &sizes[0], &unit, &bases[0]);
+    MPI_Win_shared_query(window->win, MPI_PROC_NULL, &sizes[1], &unit, &bases[1]);
+    CHECK_EQUAL(sizes[1], sizes[0]);
+    CHECK(bases[1] == bases[0]);
+}
+
 /* The window is left to MPI_Finalize. */
 static void hint_spares_thread(void)
 {
@@ -119,6 +131,8 @@ int main(void)
         struct window window = window_open(kinds[i], BYTES, MPI_COMM_WORLD);
         int is_direct = i < (has_shm ? 3 : 1);
         CHECK_EQUAL(reaches_other(&window), is_direct);
+        if (kinds[i] != DYNAMIC)
+            check_lowest_rank(&window);
         CHECK_EQUAL(count_agents(), !is_direct);
         play(&window);
     }
