@@ -156,6 +156,31 @@ static int first_done(int count, struct plait_ints requests)
     return found;
 }
 
+/* A receive from a guest that has left fails once nothing else could end the wait. */
+static PLAIT_COLD int fail_if_all_in_vain(int count, struct plait_ints requests)
+{
+    struct plait_transfer *first = NULL;
+    int index = NONE_DONE;
+    for (int i = count - 1; i >= 0; i--) {
+        struct plait_request *request = active_at(requests, i);
+        if (!request)
+            continue;
+        if (!plait_transfer_is_in_vain(&request->transfer))
+            return NONE_DONE;
+        first = &request->transfer;
+        index = i;
+    }
+    if (first)
+        plait_transfer_wait(first);
+    return index;
+}
+
+/* While it only spins, and nothing happens, nothing can have changed. */
+PLAIT_INLINE bool may_have_news(const struct plait_waiter *waiter)
+{
+    return waiter->idle_polls == 0 || waiter->idle_polls > plait_progress.spins;
+}
+
 static int await_any(int count, struct plait_ints requests, enum patience patience)
 {
     int found = first_done(count, requests);
@@ -164,9 +189,11 @@ static int await_any(int count, struct plait_ints requests, enum patience patien
         return first_done(count, requests);
     }
     for (struct plait_waiter waiter = {0}; found == NONE_DONE;) {
+        if (plait_unlikely(plait_failed_peers) && may_have_news(&waiter) &&
+            (found = fail_if_all_in_vain(count, requests)) != NONE_DONE)
+            break;
         plait_progress_wait(&waiter);
-        /* While it only spins, and nothing happens, nothing can have changed. */
-        if (waiter.idle_polls == 0 || waiter.idle_polls > plait_progress.spins)
+        if (may_have_news(&waiter))
             found = first_done(count, requests);
     }
     return found;
@@ -270,7 +297,10 @@ static PLAIT_NOINLINE void await_item(struct plait_request *request, bool is_las
 {
     request->transfer.awaited = is_last;
     for (struct plait_waiter waiter = {0}; !is_done(request);)
-        plait_progress_wait(&waiter);
+        if (plait_unlikely(plait_failed_peers) && plait_transfer_is_in_vain(&request->transfer))
+            plait_transfer_wait(&request->transfer);
+        else
+            plait_progress_wait(&waiter);
 }
 
 /* Concludes each request as soon as it is done, while the later ones are still on their way. */

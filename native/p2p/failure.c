@@ -123,6 +123,12 @@ void plait_transfer_check_source(struct plait_transfer *transfer)
         fail_posted(transfer, peer);
 }
 
+bool plait_transfer_is_in_vain(const struct plait_transfer *transfer)
+{
+    return transfer->stage == PLAIT_STAGE_POSTED &&
+           plait_failure_find(transfer->group, plait_envelope_source(transfer->entry.key), true);
+}
+
 static void check_source(struct plait_entry *entry, void *unused)
 {
     (void)unused;

@@ -140,6 +140,9 @@ void plait_transfer_fail(struct plait_transfer *transfer, struct plait_peer *pee
 /* Fails a receive that is now waited for, if nobody is left who could send its message. */
 void plait_transfer_check_source(struct plait_transfer *transfer) PLAIT_COLD;
 
+/* Whether it is such a receive, so that a wait for it would fail at once. */
+bool plait_transfer_is_in_vain(const struct plait_transfer *transfer) PLAIT_COLD;
+
 /* Describes the error of a finished transfer, and returns it. */
 int plait_transfer_describe(const struct plait_transfer *transfer) PLAIT_COLD;
 

@@ -172,6 +172,21 @@ static void free_one_side(bool frees)
     MPI_Group_free(&outlasting);
 }
 
+/* The other job is finalizing. */
+static void wait_for_many(MPI_Comm other)
+{
+    MPI_Request requests[3];
+    MPI_Status statuses[3];
+    int index, spare[3];
+    for (int i = 0; i < 3; i++)
+        MPI_Irecv(&spare[i], 1, MPI_INT, 0, i, other, &requests[i]);
+    CHECK_CLASS(MPI_Waitany(3, requests, &index, MPI_STATUS_IGNORE), MPI_ERR_PROC_ABORTED);
+    CHECK_EQUAL(index, 0);
+    CHECK_CLASS(MPI_Waitall(3, requests, statuses), MPI_ERR_IN_STATUS);
+    for (int i = 1; i < 3; i++)
+        CHECK_CLASS(statuses[i].MPI_ERROR, MPI_ERR_PROC_ABORTED);
+}
+
 static void talk(void)
 {
     MPI_Comm other = meet(), second = meet();
@@ -195,6 +210,7 @@ static void talk(void)
         MPI_Recv(in, LONG, MPI_INT, 0, 0, other, MPI_STATUS_IGNORE);
         expect(3, LONG);
         MPI_Comm_set_errhandler(other, MPI_ERRORS_RETURN);
+        wait_for_many(other);
         CHECK_REFUSED(MPI_Recv(in, 1, MPI_INT, MPI_ANY_SOURCE, 0, other, MPI_STATUS_IGNORE),
                       MPI_ERR_PROC_ABORTED, "it has finalized");
     }
