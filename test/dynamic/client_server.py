@@ -1,6 +1,8 @@
 """Builds and runs the programs of examples/client-server. A language that was not built is
 replaced by C."""
 
+import fcntl
+import os
 import shlex
 import subprocess
 from pathlib import Path
@@ -12,19 +14,25 @@ SUM = sum(number * number for number in range(1, 1001))
 COMPILERS = {"c": "mpicc", "f90": "mpifort", "java": "mpijavac"}
 
 
+def build_once(name, *command):
+    """The first test of a run that needs it builds it. The command ends with its output flag."""
+    built = Path(os.environ["PLAIT_TEST_SHARED"], name)
+    with open(f"{built}.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not built.exists():
+            subprocess.run([*command, built], check=True)
+    return shlex.quote(str(built))
+
+
 def program(name, language):
     """The command that runs it."""
     if not (PREFIX / "bin" / COMPILERS[language]).exists():
         language = "c"
     if language == "java":
-        if not Path("classes").exists():
-            subprocess.run(["mpijavac", "-d", "classes", *EXAMPLES.glob("*.java")], check=True)
-        return f"java -cp {shlex.quote(str(Path('classes').resolve()))} {name.title()}"
-    built = Path(f"{name}-{language}").resolve()
-    if not built.exists():
-        subprocess.run([COMPILERS[language], EXAMPLES / f"{name}.{language}", "-o", built],
-                       check=True)
-    return shlex.quote(str(built))
+        classes = build_once("classes", "mpijavac", *EXAMPLES.glob("*.java"), "-d")
+        return f"java -cp {classes} {name.title()}"
+    source = EXAMPLES / f"{name}.{language}"
+    return build_once(f"{name}-{language}", COMPILERS[language], source, "-o")
 
 
 class ExampleTest(LaunchTest):

@@ -103,6 +103,7 @@ class Session:
     def run_once(self, test: Test, built: Path, current: Pass, ranks: int, setting: str) -> None:
         scratch = Path(tempfile.mkdtemp(prefix="run", dir=built))
         environment = {**self.tree.environment, **current.variables, "HOME": str(scratch)}
+        environment["PLAIT_TEST_SHARED"] = str(built.parents[len(Path(test.name).parts) - 1])
         if current.hostfile:
             (built / "hostfile").write_text(current.hostfile, encoding="utf-8")
             environment["PLAIT_orte_default_hostfile"] = str(built / "hostfile")
