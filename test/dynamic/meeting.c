@@ -368,8 +368,13 @@ static void die(void)
 {
     MPI_Comm other = meet(), all;
     MPI_Intercomm_merge(other, 1, &all);
+    /* The other ranks see the server leave, and must not report that ahead of rank 0's death. */
+    if (rank)
+        MPI_Comm_set_errhandler(other, MPI_ERRORS_RETURN);
     for (int i = 0; i < remote_size(other); i++)
         MPI_Recv(NULL, 0, MPI_INT, i, 1, other, MPI_STATUS_IGNORE);
+    if (rank)
+        pause();
     raise(SIGKILL);
 }
 
