@@ -69,6 +69,11 @@ class LaunchTest(unittest.TestCase):
         result = run("mpirun", "-n", "2", *JAVA, "-p", "mods", "-m", "app/app.Ending", "normal")
         self.assertEqual((result.stdout, result.stderr), ("size 2\n", ""))
 
+    def test_unchecked_elements_are_still_kept_in_bounds(self):
+        result = run(*JAVA, "-Dmpi.checkElements=false", "-cp", f"{LIB}/mpi.jar:.", "Ending",
+                     "bytes")
+        self.assertIn("buf has 4 bytes, but count = 5", result.stderr)
+
     def test_an_uncaught_error_ends_the_job_with_its_stack_trace(self):
         result = self.job("uncaught")
         self.assertEqual(result.returncode, 1)
