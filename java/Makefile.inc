@@ -119,7 +119,7 @@ libplait_java_so_LDFLAGS = $(SHARED_LDFLAGS)
 libplait_java_so_LDADD = libplait.so.0
 
 bin_PROGRAMS += mpijava
-mpijava_SOURCES = %D%/mpijava.c runtime/process/java.c runtime/process/words.c
+mpijava_SOURCES = runtime/launch/mpijava.c runtime/process/java.c runtime/process/words.c
 mpijava_LDFLAGS = $(TOOL_LDFLAGS)
 mpijava_LDADD = libplait.so.0
 
