@@ -128,6 +128,11 @@ final class RandomCallsTest {
     }
 
     private static void keep(Object result) {
+        // Items that overlap so much let a valid call make gigabytes out of a small buffer.
+        if (result instanceof Datatype type && type.getSizeX().getCount() / 64.0
+                > Math.abs((double) type.getExtentX().getCount())) {
+            return;
+        }
         if (result instanceof Datatype type && RANDOM.nextInt(4) > 0) {
             type.commit();
         }
