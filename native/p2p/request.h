@@ -59,7 +59,7 @@ PLAIT_INLINE void plait_request_claim(struct plait_request *request,
                                       const struct plait_request_class *class,
                                       struct plait_comm *comm)
 {
-    plait_request_pools[request->object.strand].spare = request->next_spare;
+    plait_request_pools[comm ? comm->object.strand : 0].spare = request->next_spare;
     if (comm)
         plait_object_retain(&comm->object);
     request->object.kind = PLAIT_KIND_REQUEST;
