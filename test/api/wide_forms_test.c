@@ -38,7 +38,7 @@ static void compare(int line)
 
 static void collectives(void)
 {
-    const MPI_Datatype t = MPI_INT, ts[] = {t, t, t};
+    MPI_Datatype t = MPI_INT, ts[] = {t, t, t};
     const int n[] = {2, 2, 2}, at[] = {5, 0, 2}, bytes[] = {20, 0, 8};
     const MPI_Count wn[] = {2, 2, 2};
     const MPI_Aint wat[] = {5, 0, 2}, wbytes[] = {20, 0, 8};

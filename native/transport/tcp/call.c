@@ -222,7 +222,7 @@ static void ring(struct plait_tcp_dial *dial, int index)
     call->watch.ready = speak_first;
     call->last.caller = plait_tcp.host->self.name;
     call->last.pairing = dial->link->pairing;
-    call->last.strand = (uint8_t)dial->link->strand;
+    call->last.strand = dial->link->strand;
     call->last.spare = route->spare;
     call->last.nonces[0] = new_nonce();
     if (!start_connecting(socket, route) || !plait_tcp_keeper_watch(socket, EPOLLOUT, &call->watch))

@@ -71,7 +71,7 @@ struct plait_tcp_link *plait_tcp_link_of(struct plait_name name, uint64_t pairin
     }
     link->desk = &plait_tcp.desks[strand];
     link->name = name;
-    link->strand = strand;
+    link->strand = (uint8_t)strand;
     link->pairing = pairing;
     link->output = output;
     for (int i = 0; i < PLAIT_TCP_LANE_LIMIT; i++)

@@ -45,9 +45,9 @@ struct plait_tcp_link {
     struct plait_endpoint base;
     struct plait_tcp_desk *desk;
     struct plait_name name;
-    unsigned strand;
     uint64_t pairing; /* not 0 for a guest */
     bool is_leaving;  /* the engine has let go of this guest, and the keeper ends the link */
+    uint8_t strand;
     enum plait_tcp_state state;
     struct plait_tcp_lane lanes[PLAIT_TCP_LANE_LIMIT];
     int lane_count; /* of those in a row from 0 that are connected */
