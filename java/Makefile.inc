@@ -33,6 +33,7 @@ java_sources = \
 	%D%/src/mpi/Inbox.java \
 	%D%/src/mpi/Info.java \
 	%D%/src/mpi/Int2.java \
+	%D%/src/mpi/IntCounts.java \
 	%D%/src/mpi/Intercomm.java \
 	%D%/src/mpi/Intracomm.java \
 	%D%/src/mpi/Items.java \

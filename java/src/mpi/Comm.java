@@ -4,7 +4,7 @@ package mpi;
  * A group of processes, and a space for their messages that no other communicator shares. The
  * package's description says what a buffer may be. All ranks must start collectives in one order.
  */
-public class Comm extends Shorthand implements Freeable, Cloneable {
+public class Comm extends IntCounts implements Freeable, Cloneable {
     /** For {@link Intracomm#splitType}: the processes that can share memory. */
     public static final int TYPE_SHARED = MPI.COMM_TYPE_SHARED;
 

@@ -50,6 +50,11 @@ public final class Datatype implements Freeable, Cloneable {
         return regular(Native.TYPE_CONTIGUOUS, count, 0, 0, oldType);
     }
 
+    /** The same, with {@code int} counts. */
+    public static Datatype createContiguous(int count, Datatype oldType) {
+        return createContiguous((long) count, oldType);
+    }
+
     /**
      * Evenly spaced blocks. A column of a row-major matrix is
      * {@code createVector(rows, 1, columns, MPI.DOUBLE)}.
@@ -61,10 +66,20 @@ public final class Datatype implements Freeable, Cloneable {
         return regular(Native.TYPE_VECTOR, count, blockLength, stride, oldType);
     }
 
+    /** The same, with {@code int} counts. */
+    public static Datatype createVector(int count, int blockLength, int stride, Datatype oldType) {
+        return createVector((long) count, (long) blockLength, (long) stride, oldType);
+    }
+
     /** Like {@link #createVector}, with the stride in bytes. */
     public static Datatype createHVector(long count, long blockLength, long stride,
             Datatype oldType) {
         return regular(Native.TYPE_CREATE_HVECTOR, count, blockLength, stride, oldType);
+    }
+
+    /** The same, with {@code int} counts. */
+    public static Datatype createHVector(int count, int blockLength, int stride, Datatype oldType) {
+        return createHVector((long) count, (long) blockLength, (long) stride, oldType);
     }
 
     /** Blocks of any lengths, at displacements in extents of {@code oldType}. */
@@ -138,6 +153,11 @@ public final class Datatype implements Freeable, Cloneable {
     /** The elements of {@code oldType} with another lower bound and extent, both in bytes. */
     public static Datatype createResized(Datatype oldType, long lb, long extent) {
         return regular(Native.TYPE_CREATE_RESIZED, 0, lb, extent, oldType);
+    }
+
+    /** The same, with {@code int} counts. */
+    public static Datatype createResized(Datatype oldType, int lb, int extent) {
+        return createResized(oldType, (long) lb, (long) extent);
     }
 
     /** The same as {@link #dup}. */

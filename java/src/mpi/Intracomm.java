@@ -120,9 +120,19 @@ public class Intracomm extends Joining {
         reduce(Native.SCAN, BLOCKING, sendbuf, recvbuf, count, type, op);
     }
 
+    /** The same, with {@code int} counts. */
+    public void scan(Object sendbuf, Object recvbuf, int count, Datatype type, Op op) {
+        scan(sendbuf, recvbuf, (long) count, type, op);
+    }
+
     /** Starts {@link #scan(Object, Object, long, Datatype, Op)}. */
     public Request iScan(Object sendbuf, Object recvbuf, long count, Datatype type, Op op) {
         return reduce(Native.SCAN, NONBLOCKING, sendbuf, recvbuf, count, type, op);
+    }
+
+    /** The same, with {@code int} counts. */
+    public Request iScan(Object sendbuf, Object recvbuf, int count, Datatype type, Op op) {
+        return iScan(sendbuf, recvbuf, (long) count, type, op);
     }
 
     /** Scans in place: the result replaces the items. */
@@ -130,9 +140,19 @@ public class Intracomm extends Joining {
         reduce(Native.SCAN, BLOCKING, buf, buf, count, type, op);
     }
 
+    /** The same, with {@code int} counts. */
+    public void scan(Object buf, int count, Datatype type, Op op) {
+        scan(buf, (long) count, type, op);
+    }
+
     /** Starts {@link #scan(Object, long, Datatype, Op)}. */
     public Request iScan(Object buf, long count, Datatype type, Op op) {
         return reduce(Native.SCAN, NONBLOCKING, buf, buf, count, type, op);
+    }
+
+    /** The same, with {@code int} counts. */
+    public Request iScan(Object buf, int count, Datatype type, Op op) {
+        return iScan(buf, (long) count, type, op);
     }
 
     /**
@@ -142,9 +162,19 @@ public class Intracomm extends Joining {
         reduce(Native.EXSCAN, BLOCKING, sendbuf, recvbuf, count, type, op);
     }
 
+    /** The same, with {@code int} counts. */
+    public void exScan(Object sendbuf, Object recvbuf, int count, Datatype type, Op op) {
+        exScan(sendbuf, recvbuf, (long) count, type, op);
+    }
+
     /** Starts {@link #exScan(Object, Object, long, Datatype, Op)}. */
     public Request iExScan(Object sendbuf, Object recvbuf, long count, Datatype type, Op op) {
         return reduce(Native.EXSCAN, NONBLOCKING, sendbuf, recvbuf, count, type, op);
+    }
+
+    /** The same, with {@code int} counts. */
+    public Request iExScan(Object sendbuf, Object recvbuf, int count, Datatype type, Op op) {
+        return iExScan(sendbuf, recvbuf, (long) count, type, op);
     }
 
     /** An {@code exScan} in place: the result replaces the items. */
@@ -152,9 +182,19 @@ public class Intracomm extends Joining {
         reduce(Native.EXSCAN, BLOCKING, buf, buf, count, type, op);
     }
 
+    /** The same, with {@code int} counts. */
+    public void exScan(Object buf, int count, Datatype type, Op op) {
+        exScan(buf, (long) count, type, op);
+    }
+
     /** Starts {@link #exScan(Object, long, Datatype, Op)}. */
     public Request iExScan(Object buf, long count, Datatype type, Op op) {
         return reduce(Native.EXSCAN, NONBLOCKING, buf, buf, count, type, op);
+    }
+
+    /** The same, with {@code int} counts. */
+    public Request iExScan(Object buf, int count, Datatype type, Op op) {
+        return iExScan(buf, (long) count, type, op);
     }
 
     /** Prepares a {@code scan} that can be started many times. */

@@ -37,11 +37,21 @@ public final class Message {
         return new Status(fields, 0, MPI.UNDEFINED);
     }
 
+    /** The same, with {@code int} counts. */
+    public Status mRecv(Object buf, int count, Datatype type) {
+        return mRecv(buf, (long) count, type);
+    }
+
     /** Starts {@link #mRecv}. */
     public Request imRecv(Object buf, long count, Datatype type) {
         Inbox inbox = Inbox.of(buf, count, type, "buf");
         return new Request(receive(false, Messaging.incoming(inbox, buf, count, type, "buf"),
                 new int[Status.FIELDS + 1]), inbox);
+    }
+
+    /** The same, with {@code int} counts. */
+    public Request imRecv(Object buf, int count, Datatype type) {
+        return imRecv(buf, (long) count, type);
     }
 
     Status probe(int procedure, int source, int tag, int comm) {

@@ -112,6 +112,11 @@ abstract class Reducing extends Exchanging {
                 View.out(inOutBuf, count, type, "inOutBuf"), type, op, 0);
     }
 
+    /** The same, with {@code int} counts. */
+    public static void reduceLocal(Object inBuf, Object inOutBuf, int count, Datatype type, Op op) {
+        reduceLocal(inBuf, inOutBuf, (long) count, type, op);
+    }
+
     /** A reduction in which every rank has both buffers. */
     final Request reduce(int procedure, int form, Object sendbuf, Object recvbuf, long count,
             Datatype type, Op op) {
