@@ -59,12 +59,39 @@ PLAIT_INLINE int converge_pair(struct plait_win *win)
     return error ? error : plait_rma_channel_await(channel, &channel->sent);
 }
 
+/* A barrier in which the living still wait for each other once a rank of another job has died. The
+ * collective would give up, and a rank could then free a window that others are still using. */
+static int meet_each(struct plait_win *win)
+{
+    int error = PLAIT_OK;
+    for (int rank = 0; rank < win->size; rank++) {
+        int own = rank == win->rank ? PLAIT_OK : plait_rma_channel_need(win, rank);
+        if (!own && rank != win->rank) {
+            win->targets[rank].channel->fences.wanted++;
+            plait_rma_channel_say(win->targets[rank].channel, PLAIT_RMA_FENCE, 0, NULL, 0);
+        }
+        error = own ? own : error;
+    }
+    for (int rank = 0; rank < win->size; rank++) {
+        const struct plait_rma_channel *channel = win->targets[rank].channel;
+        if (!channel || rank == win->rank)
+            continue;
+        int own = plait_rma_channel_await(channel, &channel->fences);
+        if (!own)
+            own = plait_rma_channel_await(channel, &channel->sent);
+        error = own ? own : error;
+    }
+    return error;
+}
+
 int plait_win_converge(struct plait_win *win)
 {
     if (win->size == 2)
         return converge_pair(win);
     int error = plait_rma_remote_settle_all(win, true);
-    int late_error = plait_coll_barrier(win->comm, PLAIT_FORM_BLOCKING, NULL);
+    int late_error = win->comm->spans_jobs
+                         ? meet_each(win)
+                         : plait_coll_barrier(win->comm, PLAIT_FORM_BLOCKING, NULL);
     return late_error ? late_error : error;
 }
 
