@@ -1,5 +1,6 @@
-/* test: ranks=2,3 env=PLAIT_mpi_sleep_after=0 env=PLAIT_mpi_sleep_after=20
- * A rank that sleeps in a wait is woken by whatever it waits for. A lost wake-up is a hang. */
+/* test: ranks=2,3 alone env=PLAIT_mpi_sleep_after=0 env=PLAIT_mpi_sleep_after=20
+ * A rank that sleeps in a wait is woken by whatever it waits for. A lost wake-up is a hang.
+ * Beside other tests a rank can be so slow that it has nothing to wait for. */
 #include <sys/resource.h>
 
 #include "common.h"
