@@ -29,6 +29,7 @@ program halo
   end do
   if (rank == 0) print '(a, f10.1, a)', 'sections      ', sections * 1e6, ' us', &
                                         'packed by hand', packed * 1e6, ' us'
+  deallocate(u, outgoing, incoming)
   call MPI_Comm_free(grid)
   call MPI_Finalize()
 

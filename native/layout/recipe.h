@@ -3,6 +3,8 @@
 #ifndef PLAIT_LAYOUT_RECIPE_H
 #define PLAIT_LAYOUT_RECIPE_H
 
+#include <assert.h>
+
 #include "base/ints.h"
 #include "layout/typemap.h"
 
@@ -48,6 +50,7 @@ static inline struct plait_datatype *plait_recipe_type(const struct plait_recipe
 {
     if (recipe->oldtype)
         return recipe->oldtype;
+    assert(recipe->types.data);
     return plait_container_of(plait_objects.slots[plait_ints_at(recipe->types, i)],
                               struct plait_datatype, object);
 }

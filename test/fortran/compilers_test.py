@@ -4,6 +4,7 @@ the interfaces for another compiler.
 test: timeout=300
 """
 
+import os
 import shutil
 import sys
 import unittest
@@ -97,7 +98,9 @@ class AnotherCompiler(ToolTest):
         self.assertIn("a folder of its own", self.call("plait-fortran", "true", PREFIX, status=1))
 
     def test_its_interfaces_pass_sections(self):
-        compiler = next(filter(shutil.which, ["flang", "flang-new-19", "gfortran"]))
+        # A tree that needs flags, such as a sanitizer's, is tested with its own compiler.
+        compiler = (os.environ.get("PLAIT_FC")
+                    or next(filter(shutil.which, ["flang", "flang-new-19", "gfortran"])))
         self.call("plait-fortran", compiler, "a layer", CFLAGS="-O0", FCFLAGS="-O0")
         self.call("a layer/bin/mpifort", HERE / "assertions.f90", HERE / "sections_test.f90")
         self.call("mpirun", "-n", "2", "./a.out")

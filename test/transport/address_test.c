@@ -59,9 +59,14 @@ static const char *routes(const char *own_words, const char *peer_words, bool sa
 {
     static char text[256];
     struct host own = host_of(own_words), peer = host_of(peer_words);
-    struct plait_side a = {{{1, 0}, 1, 0}, "a", &own.address, plait_tcp_address_size(&own.address)};
-    struct plait_side b = {
-        {{1, 1}, same_host ? 1 : 2, 0}, "b", &peer.address, plait_tcp_address_size(&peer.address)};
+    struct plait_side a = {.place = {{1, 0}, 1, 0},
+                           .host_name = "a",
+                           .address = &own.address,
+                           .address_size = plait_tcp_address_size(&own.address)};
+    struct plait_side b = {.place = {{1, 1}, same_host ? 1 : 2, 0},
+                           .host_name = "b",
+                           .address = &peer.address,
+                           .address_size = plait_tcp_address_size(&peer.address)};
     const char *why;
     bool reaches = plait_tcp_reaches(&a, &b, &why);
     CHECK_EQUAL(plait_tcp_reaches(&b, &a, &why), reaches);
