@@ -7,7 +7,7 @@
 
 #include "refusal.h"
 
-enum { LONG = 300000, ROUNDS = 48, WAYS = 12 };
+enum { LONG = 300000, ROUNDS = 48, WARM_ROUNDS = 16, WAYS = 12 };
 
 static int rank, size;
 static char **ports, port[MPI_MAX_PORT_NAME];
@@ -243,14 +243,15 @@ static void repeat(void)
 {
     int descriptors = 0;
     size_t bytes = 0;
-    for (int round = 0; round < ROUNDS; round++) {
+    for (int round = 0; round < WARM_ROUNDS + ROUNDS; round++) {
         MPI_Comm other = meet();
         if (round == 0 && rank == 0)
             say(count_pairs() ? "shares memory" : "shares none");
         trade(other, 100);
         MPI_Comm_disconnect(&other);
         CHECK_EQUAL(count_pairs(), 0);
-        if (round == 0) {
+        /* By then malloc's caches of freed blocks, which count as in use, are full. */
+        if (round == WARM_ROUNDS) {
             descriptors = count_descriptors();
             bytes = mallinfo2().uordblks;
         }
