@@ -114,33 +114,11 @@ static void check_end(struct rank *rank)
     tell_of(rank, (struct plait_message){.type = PLAIT_MESSAGE_GONE, .number = rank->rounds}, "");
 }
 
-/* Whether the kernel is still taking it apart, which is slow with RDMA queues and pinned pages. */
-static bool is_dying(pid_t pid)
-{
-    enum { FLAGS_FIELD = 9, THREADS_FIELD = 20, FLAG_EXITING = 4 };
-    char text[512];
-    snprintf(text, sizeof text, "/proc/%d/stat", (int)pid);
-    FILE *file = fopen(text, "re");
-    if (!file)
-        return false;
-    text[fread(text, 1, sizeof text - 1, file)] = '\0';
-    fclose(file);
-    char *rest = strrchr(text, ')');
-    if (!rest || strlen(rest) < sizeof ") Z")
-        return false;
-    bool is_zombie = rest[2] == 'Z';
-    long long fields[THREADS_FIELD + 1] = {0};
-    rest += strlen(") Z");
-    for (int field = 4; field <= THREADS_FIELD; field++)
-        fields[field] = strtoll(rest, &rest, 10);
-    return fields[FLAGS_FIELD] & FLAG_EXITING && (!is_zombie || fields[THREADS_FIELD] > 1);
-}
-
 static void on_no_status(evutil_socket_t descriptor, short what, void *state)
 {
     (void)descriptor, (void)what;
     struct rank *rank = state;
-    if (++rank->awaits < MOST_AWAITS && is_dying(rank->member))
+    if (++rank->awaits < MOST_AWAITS && plait_vitals_is_dying(rank->member))
         plait_timer_set(rank->await_status, AWAIT_STATUS_MS);
     else
         report_unfinalized(rank);

@@ -1,25 +1,49 @@
 #include "runtime/inquest/vitals.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
-/* That of its first thread, or 0. */
-static char state_of(pid_t pid)
+/* Fields of /proc/PID/stat, counted from 1. */
+enum { FIRST_NUMBER = 4, FLAGS = 9, THREADS = 20 };
+enum { FLAG_EXITING = 4 };
+
+/* All zero if there is no such process. */
+struct vitals {
+    char state; /* of its first thread */
+    long long fields[THREADS + 1];
+};
+
+static struct vitals read_vitals(pid_t pid)
 {
-    char text[128];
-    snprintf(text, sizeof text, "/proc/%d/stat", pid);
+    struct vitals vitals = {0};
+    char text[512];
+    snprintf(text, sizeof text, "/proc/%d/stat", (int)pid);
     FILE *file = fopen(text, "re");
     if (!file)
-        return '\0';
+        return vitals;
     text[fread(text, 1, sizeof text - 1, file)] = '\0';
     fclose(file);
-    const char *name_end = strrchr(text, ')');
-    return (char)(name_end && name_end[1] ? name_end[2] : '\0');
+    char *rest = strrchr(text, ')'); /* the name before it may hold anything */
+    if (!rest || strlen(rest) < sizeof ") Z")
+        return vitals;
+    vitals.state = rest[2];
+    rest += strlen(") Z");
+    for (int field = FIRST_NUMBER; field <= THREADS; field++)
+        vitals.fields[field] = strtoll(rest, &rest, 10);
+    return vitals;
+}
+
+bool plait_vitals_is_dying(pid_t pid)
+{
+    struct vitals vitals = read_vitals(pid);
+    return vitals.fields[FLAGS] & FLAG_EXITING &&
+           (vitals.state != 'Z' || vitals.fields[THREADS] > 1);
 }
 
 const char *plait_vitals_describe(pid_t pid)
 {
-    switch (state_of(pid)) {
+    switch (read_vitals(pid).state) {
     case 'R':
         return "waits for no rank: it is computing";
     case 'D':
