@@ -305,7 +305,8 @@ def entry(procedure: Procedure, quick: bool) -> str:
     # Open MPI 4 has the persistent collectives as extensions.
     extension = procedure.chapter == "coll" and name.endswith("_init")
     translation, careful = Translation(procedure, quick), ""
-    if quick and EngineCall(procedure, "c").lock() != "false":
+    # Most windows come with a thread that serves them, and so with the lock.
+    if quick and procedure.chapter != "rma" and EngineCall(procedure, "c").lock() != "false":
         # With no call before the engine's, the entry point has few registers to save.
         translation.fallback = "careful_" + name
         caller = Parameter("caller", "location", "in", unchecked=True)
