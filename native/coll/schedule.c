@@ -229,7 +229,7 @@ PLAIT_INLINE int64_t recv_at_once(struct plait_schedule *schedule, const struct 
     const struct plait_comm *comm = schedule->comm;
     int64_t room = plait_view_bytes(view);
     if (plait_unlikely(!schedule->at_once) || plait_unlikely(room > SHORT_MESSAGE) ||
-        plait_unlikely(!view->type->dense) || plait_unlikely(view->memory))
+        !plait_view_is_plain(view))
         return -1;
     struct plait_key wanted =
         plait_envelope(comm->context + schedule->channel, rank, schedule->tag);
@@ -256,8 +256,7 @@ void plait_schedule_recv_reduce(struct plait_schedule *schedule, const struct pl
         return;
     rank = rank_in_group(schedule, rank);
     plait_op_kernel *kernel = plait_op_find_kernel(schedule->op, out->type);
-    if (plait_likely(kernel) && plait_likely(operand->type->dense) &&
-        plait_likely(!operand->memory)) {
+    if (plait_likely(kernel) && plait_view_is_plain(operand)) {
         char message[SHORT_MESSAGE];
         int64_t bytes = recv_at_once(schedule, out, rank, message);
         if (plait_likely(bytes >= 0)) {

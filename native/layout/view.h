@@ -51,7 +51,7 @@ PLAIT_INLINE bool plait_view_equal(const struct plait_view *a, const struct plai
 /* Whether the stream is simply the bytes at `base`. */
 PLAIT_INLINE bool plait_view_is_plain(const struct plait_view *view)
 {
-    return view->type->dense && !view->memory;
+    return plait_likely(view->type->dense) && plait_likely(!view->memory);
 }
 
 PLAIT_INLINE int64_t plait_view_bytes(const struct plait_view *view)
@@ -73,8 +73,8 @@ int plait_view_check_fully(const struct plait_view *view, const struct plait_vie
 PLAIT_INLINE bool plait_view_is_plainly_valid(const struct plait_view *view)
 {
     int64_t bytes;
-    if (plait_unlikely(!view->type) || plait_unlikely(!view->type->dense) ||
-        plait_unlikely(view->memory) || plait_unlikely(view->count < 0) ||
+    if (plait_unlikely(!view->type) || !plait_view_is_plain(view) ||
+        plait_unlikely(view->count < 0) ||
         plait_unlikely((uintptr_t)view->base <= (uintptr_t)PLAIT_IN_PLACE))
         return false;
     if (plait_unlikely(__builtin_mul_overflow(view->count, view->type->size, &bytes)))

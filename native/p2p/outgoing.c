@@ -7,7 +7,6 @@
 #include "p2p/meter.h"
 #include "p2p/rdma.h"
 #include "runtime/client/client.h"
-#include "transport/shm/shm.h"
 
 /* A message is cut into about this many fragments, so that the receiver unpacks one while the
  * sender packs the next. */
@@ -76,15 +75,6 @@ static bool send_piece(struct plait_transfer *transfer, enum plait_protocol_id i
     if (plait_view_is_plain(&transfer->view)) {
         const char *from = size ? transfer->view.base + transfer->moved : "";
         if (!peer->send(peer->endpoint, id, header, from, (size_t)size))
-            return false;
-    } else if (id != PLAIT_ID_WHOLE && peer->transport == &plait_transport_shm &&
-               plait_view_is_cheap_to_pin(&transfer->view)) {
-        /* Once an envelope has made the link, shm neither waits nor calls back. Packing instead
-         * would cost a second copy whenever it writes past the cache. */
-        char *run = plait_view_pin_run(&transfer->view, NULL);
-        bool sent = peer->send(peer->endpoint, id, header, run + transfer->moved, (size_t)size);
-        plait_view_unpin_run(&transfer->view, NULL, run, false);
-        if (!sent)
             return false;
     } else {
         void *room = peer->transport->reserve(peer->endpoint, (size_t)size);

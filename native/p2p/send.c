@@ -47,11 +47,18 @@ PLAIT_INLINE bool send_plainly(const struct plait_view *view, int dest, int tag,
     return plait_likely(plait_send_at_once(view, dest, tag, comm, PLAIT_CHANNEL_USER));
 }
 
+/* The one short message that send_plainly has not tried: an empty one without a buffer. */
+PLAIT_INLINE bool send_nothing(const struct plait_view *view, int dest, int tag,
+                               const struct plait_comm *comm)
+{
+    return !view->base && plait_send_at_once(view, dest, tag, comm, PLAIT_CHANNEL_USER);
+}
+
 static PLAIT_NOINLINE int check_and_send(const struct plait_view *view, int dest, int tag,
                                          struct plait_comm *comm)
 {
     int error = plait_p2p_check_send(view, dest, tag, comm, &plait_p2p_plain_names);
-    if (error || plait_send_at_once(view, dest, tag, comm, PLAIT_CHANNEL_USER))
+    if (error || send_nothing(view, dest, tag, comm))
         return error;
     return send_and_wait(view, dest, tag, comm, PLAIT_CHANNEL_USER, STANDARD);
 }
@@ -132,7 +139,7 @@ static PLAIT_NOINLINE int check_and_start(const struct plait_view *view, int des
     int error = plait_p2p_check_send(view, dest, tag, comm, &plait_p2p_plain_names);
     if (error)
         return error;
-    if (!plait_send_at_once(view, dest, tag, comm, PLAIT_CHANNEL_USER))
+    if (!send_nothing(view, dest, tag, comm))
         return start_request(view, dest, tag, comm, STANDARD, request);
     *request = plait_request_sent.object.index;
     return PLAIT_OK;

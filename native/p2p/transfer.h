@@ -128,7 +128,7 @@ PLAIT_INLINE bool plait_transfer_send_at_once(struct plait_peer *peer, struct pl
 {
     int64_t bytes = plait_view_bytes(view), credit = peer->credit - bytes - PLAIT_ENVELOPE_COST;
     if (plait_unlikely(bytes > peer->direct_limit) || plait_unlikely(credit < 0) ||
-        plait_unlikely(!view->type->dense) || plait_unlikely(view->memory))
+        !plait_view_is_plain(view))
         return false;
     if (plait_unlikely(
             !peer->send(peer->endpoint, PLAIT_ID_WHOLE, envelope, view->base, (size_t)bytes)))
