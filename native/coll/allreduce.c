@@ -57,13 +57,25 @@ static void recursive_doubling(struct plait_schedule *schedule, const struct pla
     if (delegate(schedule, operand, result, &core, rank))
         return;
 
-    struct plait_relay relay;
-    plait_relay_begin(&relay, schedule, operand, result, core.levels + core.paired);
-    if (core.paired)
-        plait_relay_extend(&relay, schedule, rank - 1, true);
-    for (int level = 0; level < core.levels; level++) {
+    if (core.paired) {
+        plait_schedule_recv_reduce(schedule, operand, result, rank - 1, true);
+        operand = result;
+    }
+    /* What has left at once can be extended in place, with no spare buffer. */
+    int level = 0;
+    for (; level < core.levels; level++, operand = result) {
         int partner = find_partner(&core, level);
-        if (level > 0 || core.paired)
+        if (!plait_schedule_try_exchange(schedule, operand, result, partner, partner < rank))
+            break;
+    }
+    if (level < core.levels && (level > 0 || core.paired))
+        plait_schedule_fence(schedule);
+
+    struct plait_relay relay;
+    plait_relay_begin(&relay, schedule, operand, result, core.levels - level);
+    for (int first = level; level < core.levels; level++) {
+        int partner = find_partner(&core, level);
+        if (level > first)
             plait_schedule_fence(schedule);
         plait_schedule_send(schedule, relay.current, partner);
         plait_relay_extend(&relay, schedule, partner, partner < rank);
@@ -217,12 +229,16 @@ PLAIT_INLINE void within(struct plait_schedule *schedule, const struct plait_vie
 {
     enum plait_algorithm algorithm =
         plait_coll_decide(PLAIT_COLL_ALLREDUCE, team, plait_view_bytes(result));
-    if (algorithm != PLAIT_ALGORITHM_RECURSIVE_DOUBLING || team->size != 2 || operand == result) {
+    /* What recursive doubling comes to on two ranks. */
+    bool is_exchange = algorithm == PLAIT_ALGORITHM_RECURSIVE_DOUBLING && team->size == 2;
+    int partner = 1 - team->rank;
+    if (is_exchange &&
+        plait_schedule_try_exchange(schedule, operand, result, partner, partner == 0))
+        return;
+    if (!is_exchange || operand == result) {
         add_algorithm(schedule, algorithm, operand, result, team);
         return;
     }
-    /* What recursive doubling comes to on two ranks. */
-    int partner = 1 - team->rank;
     plait_schedule_send(schedule, operand, partner);
     plait_schedule_recv_reduce(schedule, operand, result, partner, partner == 0);
 }

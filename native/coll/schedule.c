@@ -13,7 +13,7 @@ enum {
     FIRST_CAPACITY = 8,
     SPARE_LIMIT = 8,               /* finished schedules that are kept for reuse */
     KEPT_STEPS = 4096,             /* the most that a spare one keeps */
-    KEPT_BYTES = 32 * 1024 * 1024, /* the scratch that all spare ones keep together */
+    KEPT_BYTES = 32 * 1024 * 1024, /* the scratch that all keep together */
     SHORT_MESSAGE = 1024,          /* the most that is received without a step */
     SMALLEST_CHUNK = 2048,
     SCRATCH_ALIGNMENT = 64,
@@ -73,31 +73,41 @@ PLAIT_INLINE int take_tag(struct plait_comm *comm, enum plait_form form)
     return (int)((2 * comm->collective_counts[has_request]++ + has_request) & INT32_MAX);
 }
 
+PLAIT_INLINE struct plait_schedule *ready(struct plait_schedule *schedule, struct plait_comm *comm,
+                                          struct plait_op *op, enum plait_form form)
+{
+    schedule->comm = comm;
+    schedule->op = op;
+    schedule->form = form;
+    schedule->is_exact = false;
+    schedule->at_once = (form == PLAIT_FORM_BLOCKING) & !comm->is_broken;
+    schedule->tag = take_tag(comm, form);
+    schedule->channel = PLAIT_CHANNEL_COLL;
+    return schedule;
+}
+
+static PLAIT_COLD struct plait_schedule *begin_new(struct plait_comm *comm, struct plait_op *op,
+                                                   enum plait_form form)
+{
+    struct plait_schedule *schedule = calloc(1, sizeof *schedule);
+    if (!schedule) {
+        plait_error_describe(PLAIT_ERR_NO_MEM, "no memory to start a collective operation");
+        return NULL;
+    }
+    schedule->task.strand = comm->object.strand;
+    return ready(schedule, comm, op, form);
+}
+
 struct plait_schedule *plait_schedule_begin(struct plait_comm *comm, struct plait_op *op,
                                             enum plait_form form)
 {
     struct spares *spares = &spares_by_strand[comm->object.strand];
     struct plait_schedule *schedule = spares->first;
-    if (plait_likely(schedule)) {
-        spares->first = schedule->next_spare;
-        spares->count--;
-        spares->bytes -= schedule->chunks ? schedule->chunks->size : 0;
-    } else {
-        schedule = calloc(1, sizeof *schedule);
-        if (!schedule) {
-            plait_error_describe(PLAIT_ERR_NO_MEM, "no memory to start a collective operation");
-            return NULL;
-        }
-        schedule->task.strand = comm->object.strand;
-    }
-    schedule->comm = comm;
-    schedule->op = op;
-    schedule->form = form;
-    schedule->is_exact = false;
-    schedule->at_once = form == PLAIT_FORM_BLOCKING && !comm->is_broken;
-    schedule->tag = take_tag(comm, form);
-    schedule->channel = PLAIT_CHANNEL_COLL;
-    return schedule;
+    if (plait_unlikely(!schedule))
+        return begin_new(comm, op, form);
+    spares->first = schedule->next_spare;
+    spares->count--;
+    return ready(schedule, comm, op, form);
 }
 
 void plait_schedule_set_exact(struct plait_schedule *schedule, bool exact)
@@ -136,6 +146,7 @@ static char *take_scratch(struct plait_schedule *schedule, size_t size)
         schedule->chunks = chunk;
     }
     chunk->used += size;
+    schedule->has_used_scratch = true;
     return chunk->bytes + chunk->used - size;
 }
 
@@ -186,22 +197,30 @@ PLAIT_INLINE struct step *add(struct plait_schedule *schedule, enum action actio
     return step;
 }
 
+/* The peer, if a transfer with it may be tried at once. Else NULL. */
+PLAIT_INLINE struct plait_peer *peer_at_once(const struct plait_schedule *schedule, int rank)
+{
+    if (plait_unlikely(!schedule->at_once))
+        return NULL;
+    return plait_peer_known(plait_schedule_group_for(schedule->comm, schedule->channel), rank);
+}
+
+PLAIT_INLINE bool send_at_once(const struct plait_schedule *schedule, const struct plait_view *view,
+                               struct plait_peer *peer)
+{
+    struct plait_key envelope =
+        plait_envelope_from(schedule->comm, schedule->channel, schedule->tag);
+    return plait_likely(peer) && plait_likely(plait_transfer_send_at_once(peer, envelope, view));
+}
+
 PLAIT_INLINE void add_send(struct plait_schedule *schedule, enum action action,
                            const struct plait_view *view, int rank)
 {
     if (rank == PLAIT_PROC_NULL)
         return;
     rank = rank_in_group(schedule, rank);
-    if (plait_likely(schedule->at_once)) {
-        const struct plait_comm *comm = schedule->comm;
-        struct plait_peer *peer =
-            plait_peer_known(plait_schedule_group_for(comm, schedule->channel), rank);
-        if (plait_likely(peer) &&
-            plait_likely(plait_transfer_send_at_once(
-                peer, plait_envelope_from(comm, schedule->channel, schedule->tag), view)))
-            return;
-    }
-    add(schedule, action, view, rank);
+    if (!send_at_once(schedule, view, peer_at_once(schedule, rank)))
+        add(schedule, action, view, rank);
 }
 
 void plait_schedule_send(struct plait_schedule *schedule, const struct plait_view *view, int rank)
@@ -223,18 +242,14 @@ void plait_schedule_settle(struct plait_schedule *schedule)
 }
 
 /* Gives the bytes that were received, or -1 if that must be left to a step. */
-PLAIT_INLINE int64_t recv_at_once(struct plait_schedule *schedule, const struct plait_view *view,
-                                  int rank, void *buffer)
+PLAIT_INLINE int64_t recv_at_once(struct plait_schedule *schedule, struct plait_peer *peer,
+                                  int rank, void *buffer, int64_t room)
 {
-    const struct plait_comm *comm = schedule->comm;
-    int64_t room = plait_view_bytes(view);
-    if (plait_unlikely(!schedule->at_once) || plait_unlikely(room > SHORT_MESSAGE) ||
-        !plait_view_is_plain(view))
+    if (plait_unlikely(room > SHORT_MESSAGE))
         return -1;
     struct plait_key wanted =
-        plait_envelope(comm->context + schedule->channel, rank, schedule->tag);
-    int64_t bytes = plait_recv_at_once(plait_schedule_group_for(comm, schedule->channel), rank,
-                                       wanted, buffer, room);
+        plait_envelope(schedule->comm->context + schedule->channel, rank, schedule->tag);
+    int64_t bytes = plait_recv_at_once(peer, schedule->task.strand, wanted, buffer, room);
     if (plait_likely(bytes >= 0))
         plait_schedule_check_length(schedule, rank, bytes, room);
     return bytes;
@@ -245,8 +260,46 @@ void plait_schedule_recv(struct plait_schedule *schedule, const struct plait_vie
     if (rank == PLAIT_PROC_NULL)
         return;
     rank = rank_in_group(schedule, rank);
-    if (plait_unlikely(recv_at_once(schedule, view, rank, view->base) < 0))
+    if (!plait_view_is_plain(view) ||
+        plait_unlikely(recv_at_once(schedule, peer_at_once(schedule, rank), rank, view->base,
+                                    plait_view_bytes(view)) < 0))
         add(schedule, RECV, view, rank);
+}
+
+/* For a plain operand. */
+PLAIT_INLINE bool reduce_at_once(struct plait_schedule *schedule, const struct plait_view *operand,
+                                 const struct plait_view *out, struct plait_peer *peer, int rank,
+                                 bool message_is_left)
+{
+    plait_op_kernel *kernel = plait_op_known_kernel(schedule->op, out->type);
+    if (plait_unlikely(!kernel) || !plait_view_is_plain(out))
+        return false;
+    char message[SHORT_MESSAGE];
+    int64_t bytes = recv_at_once(schedule, peer, rank, message, plait_view_bytes(out));
+    if (plait_unlikely(bytes < 0))
+        return false;
+    kernel(message_is_left ? message : operand->base, message_is_left ? operand->base : message,
+           out->base, bytes);
+    return true;
+}
+
+static PLAIT_NOINLINE void add_reduction(struct plait_schedule *schedule,
+                                         const struct plait_view *operand,
+                                         const struct plait_view *out, int rank,
+                                         bool message_is_left)
+{
+    struct step *step = add(schedule, RECV_REDUCE, out, rank);
+    if (!step)
+        return;
+    step->reduction.kernel = plait_op_find_kernel(schedule->op, out->type);
+    step->reduction.message_is_left = message_is_left;
+    plait_view_assign(&step->reduction.operand, operand);
+    if (plait_likely(step->reduction.kernel))
+        return;
+    step->action = RECV_THEN_REDUCE;
+    step->out = *out;
+    step->transfer.view = plait_schedule_scratch(schedule, out->count, out->type);
+    schedule->has_late_reductions = true;
 }
 
 void plait_schedule_recv_reduce(struct plait_schedule *schedule, const struct plait_view *operand,
@@ -255,28 +308,22 @@ void plait_schedule_recv_reduce(struct plait_schedule *schedule, const struct pl
     if (rank == PLAIT_PROC_NULL)
         return;
     rank = rank_in_group(schedule, rank);
-    plait_op_kernel *kernel = plait_op_find_kernel(schedule->op, out->type);
-    if (plait_likely(kernel) && plait_view_is_plain(operand)) {
-        char message[SHORT_MESSAGE];
-        int64_t bytes = recv_at_once(schedule, out, rank, message);
-        if (plait_likely(bytes >= 0)) {
-            kernel(message_is_left ? message : operand->base,
-                   message_is_left ? operand->base : message, out->base, bytes);
-            return;
-        }
-    }
-    struct step *step = add(schedule, RECV_REDUCE, out, rank);
-    if (!step)
-        return;
-    step->reduction.kernel = kernel;
-    step->reduction.message_is_left = message_is_left;
-    plait_view_assign(&step->reduction.operand, operand);
-    if (plait_likely(kernel))
-        return;
-    step->action = RECV_THEN_REDUCE;
-    step->out = *out;
-    step->transfer.view = plait_schedule_scratch(schedule, out->count, out->type);
-    schedule->has_late_reductions = true;
+    struct plait_peer *peer = peer_at_once(schedule, rank);
+    if (!peer || !plait_view_is_plain(operand) ||
+        !reduce_at_once(schedule, operand, out, peer, rank, message_is_left))
+        add_reduction(schedule, operand, out, rank, message_is_left);
+}
+
+bool plait_schedule_try_exchange(struct plait_schedule *schedule, const struct plait_view *operand,
+                                 const struct plait_view *out, int rank, bool message_is_left)
+{
+    rank = rank_in_group(schedule, rank);
+    struct plait_peer *peer = peer_at_once(schedule, rank);
+    if (!send_at_once(schedule, operand, peer))
+        return false;
+    if (!reduce_at_once(schedule, operand, out, peer, rank, message_is_left))
+        add_reduction(schedule, operand, out, rank, message_is_left);
+    return true;
 }
 
 static void add_local(struct plait_schedule *schedule, enum action action,
@@ -296,7 +343,12 @@ void plait_schedule_reduce(struct plait_schedule *schedule, const struct plait_v
 void plait_schedule_copy(struct plait_schedule *schedule, const struct plait_view *from,
                          const struct plait_view *to)
 {
-    if (!plait_view_equal(from, to))
+    if (plait_view_equal(from, to))
+        return;
+    int64_t bytes = plait_view_bytes(from);
+    if (schedule->at_once && bytes <= SHORT_MESSAGE && bytes <= plait_view_bytes(to))
+        plait_view_copy(from, to, bytes);
+    else
         add_local(schedule, COPY, from, to);
 }
 
@@ -360,6 +412,7 @@ static void free_chunks(struct chunk *chunk)
 
 static void free_schedule(struct plait_schedule *schedule)
 {
+    spares_for(schedule)->bytes -= schedule->kept;
     free_chunks(schedule->chunks);
     free(schedule->steps);
     free(schedule);
@@ -381,7 +434,11 @@ static PLAIT_NOINLINE void trim_scratch(struct plait_schedule *schedule)
     free_chunks(chunk->next);
     chunk->next = NULL;
     chunk->used = 0;
-    if (spares->count == SPARE_LIMIT || spares->bytes + chunk->size > KEPT_BYTES) {
+    schedule->has_used_scratch = false;
+    spares->bytes -= schedule->kept;
+    schedule->kept = spares->bytes + chunk->size <= KEPT_BYTES ? chunk->size : 0;
+    spares->bytes += schedule->kept;
+    if (!schedule->kept) {
         plait_heap_free(chunk);
         schedule->chunks = NULL;
     }
@@ -405,24 +462,22 @@ void plait_schedule_destroy(struct plait_schedule *schedule)
     }
     if (plait_unlikely(schedule->error))
         plait_schedule_forget_fault(schedule);
-    if (schedule->chunks)
+    if (schedule->has_used_scratch)
         trim_scratch(schedule);
-    if (plait_unlikely(spares->count == SPARE_LIMIT || schedule->capacity > KEPT_STEPS)) {
+    if (plait_unlikely(spares->count >= SPARE_LIMIT || schedule->capacity > KEPT_STEPS)) {
         free_schedule(schedule);
         return;
     }
     schedule->count = schedule->next = schedule->round_start = 0;
     schedule->has_late_reductions = schedule->holds_views = false;
     schedule->request = NULL;
-    spares->bytes += schedule->chunks ? schedule->chunks->size : 0;
     keep_spare(schedule);
 }
 
 int plait_schedule_run(struct plait_schedule *schedule, int *request)
 {
-    struct spares *spares = spares_for(schedule);
     if (plait_unlikely(!schedule->at_once) || plait_unlikely(schedule->error) ||
-        plait_unlikely(schedule->chunks) || plait_unlikely(spares->count == SPARE_LIMIT))
+        plait_unlikely(schedule->has_used_scratch))
         return plait_schedule_run_steps(schedule, request);
     keep_spare(schedule);
     return PLAIT_OK;

@@ -6,7 +6,7 @@
  * transfer reads or writes, or read what one writes. Adding a step cannot fail: a fault is kept
  * and returned by plait_schedule_run. Views are copied, and held as long as needed.
  *
- * In the blocking form, leading transfers that can finish at once do so as they are added, which
+ * In the blocking form, leading steps that can finish at once do so as they are added, which
  * spares short collectives the bookkeeping. So a buffer must be ready when its step is added. */
 #ifndef PLAIT_COLL_SCHEDULE_H
 #define PLAIT_COLL_SCHEDULE_H
@@ -53,6 +53,10 @@ void plait_schedule_settle(struct plait_schedule *schedule);
  * each fragment as it arrives. `out` may be the same buffer as `operand`. */
 void plait_schedule_recv_reduce(struct plait_schedule *schedule, const struct plait_view *operand,
                                 const struct plait_view *out, int rank, bool message_is_left);
+
+/* Sends `operand` and then does the same, if it can leave at once. Otherwise it adds nothing. */
+bool plait_schedule_try_exchange(struct plait_schedule *schedule, const struct plait_view *operand,
+                                 const struct plait_view *out, int rank, bool message_is_left);
 
 /* inout = in op inout */
 void plait_schedule_reduce(struct plait_schedule *schedule, const struct plait_view *in,

@@ -43,13 +43,14 @@ struct plait_schedule {
     int error, tag;
     uint8_t channel, form;
     bool at_once; /* it is blocking, and every step so far was done as it was given */
-    bool is_exact, has_late_reductions, holds_views, broken;
+    bool is_exact, has_late_reductions, holds_views, has_used_scratch, broken;
     struct plait_comm *comm;
     const struct plait_team *team; /* while steps are added for a part of the group */
     struct plait_op *op;
     struct plait_request *request; /* unless it is blocking */
     char *fault;
     struct chunk *chunks;
+    size_t kept; /* bytes of scratch from its last use */
     struct plait_task task;
     struct plait_schedule *next_spare;
 };

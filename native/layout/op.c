@@ -17,7 +17,6 @@ enum {
 };
 
 enum {
-    DATATYPE_HANDLES = 256,   /* the predefined ones, from MPI_DATATYPE_NULL on */
     CHUNK_BYTES = 7680,       /* a multiple of every packed operand's size, and of a cache line */
     STAGED_BYTES = 64 * 1024, /* of items that are copied out for a program's operation */
 };
@@ -39,8 +38,8 @@ static const struct rule {
 
 static struct plait_op predefined[plait_countof(rules)];
 
-/* Those found so far, by the operand's handle. Threads that find one at once store the same. */
-static plait_op_kernel *_Atomic kernels[plait_countof(rules)][DATATYPE_HANDLES];
+static plait_op_kernel *_Atomic kernels[plait_countof(rules)][PLAIT_DATATYPE_HANDLES];
+static plait_op_kernel *_Atomic no_kernels[PLAIT_DATATYPE_HANDLES];
 
 static size_t index_of(const struct plait_op *op)
 {
@@ -52,6 +51,7 @@ __attribute__((constructor)) static void predefine_ops(void)
     for (size_t i = 0; i < plait_countof(rules); i++) {
         plait_object_predefine(&predefined[i].object, PLAIT_KIND_OP, rules[i].handle);
         predefined[i].commutative = rules[i].families != NOTHING;
+        predefined[i].kernels = kernels[i];
     }
 }
 
@@ -70,7 +70,8 @@ int plait_op_create(const struct plait_op_callback *callback, int commute, struc
     struct plait_op *op = malloc(sizeof *op);
     if (!op)
         return plait_fail(PLAIT_ERR_NO_MEM, "no memory for an operation");
-    *op = (struct plait_op){.commutative = commute != 0, .callback = *callback};
+    *op = (struct plait_op){
+        .commutative = commute != 0, .callback = *callback, .kernels = no_kernels};
     int error = plait_object_register(&op->object, PLAIT_KIND_OP, destroy_op);
     if (error) {
         free(op);
@@ -104,32 +105,18 @@ static PLAIT_NOINLINE plait_op_kernel *choose_kernel(size_t i, const struct plai
             kernel = plait_arithmetic_find_scalar(rules[i].handle, operand);
     }
     size_t slot = (size_t)(operand->object.index - PLAIT_DATATYPE_NULL);
-    if (slot < DATATYPE_HANDLES)
+    if (slot < PLAIT_DATATYPE_HANDLES)
         kernels[i][slot] = kernel;
     return kernel;
-}
-
-/* For operands of any size. */
-PLAIT_INLINE plait_op_kernel *find_kernel(const struct plait_op *op,
-                                          const struct plait_datatype *type)
-{
-    if (op->callback.call || !type->operand)
-        return NULL;
-    size_t i = index_of(op), slot = (size_t)(type->operand->object.index - PLAIT_DATATYPE_NULL);
-    plait_op_kernel *kernel = plait_likely(slot < DATATYPE_HANDLES) ? kernels[i][slot] : NULL;
-    return plait_likely(kernel) ? kernel : choose_kernel(i, type->operand);
-}
-
-plait_op_kernel *plait_op_find_kernel(const struct plait_op *op, const struct plait_datatype *type)
-{
-    plait_op_kernel *kernel = find_kernel(op, type);
-    return kernel && (type->operand->size & (type->operand->size - 1)) == 0 ? kernel : NULL;
 }
 
 plait_op_kernel *plait_op_find_any_kernel(const struct plait_op *op,
                                           const struct plait_datatype *type)
 {
-    return find_kernel(op, type);
+    if (op->callback.call || !type->operand)
+        return NULL;
+    plait_op_kernel *kernel = plait_op_known_kernel(op, type->operand);
+    return plait_likely(kernel) ? kernel : choose_kernel(index_of(op), type->operand);
 }
 
 static const char *describe_families(int families)
@@ -153,9 +140,9 @@ const char *plait_op_name(const struct plait_op *op)
     return rules[index_of(op)].name;
 }
 
-int plait_op_check(const struct plait_op *op, const struct plait_datatype *type)
+int plait_op_check_fully(const struct plait_op *op, const struct plait_datatype *type)
 {
-    if (op->callback.call || find_kernel(op, type))
+    if (op->callback.call || plait_op_find_any_kernel(op, type))
         return PLAIT_OK;
     const struct rule *rule = &rules[index_of(op)];
     if (rule->families == NOTHING)
@@ -302,7 +289,7 @@ int plait_op_reduce(const struct plait_op *op, const struct plait_view *in,
         return PLAIT_OK;
     if (op->callback.call)
         return reduce_by_callback(&op->callback, in, inout);
-    plait_op_kernel *kernel = find_kernel(op, in->type);
+    plait_op_kernel *kernel = plait_op_find_any_kernel(op, in->type);
     if (!kernel)
         return plait_op_check(op, in->type);
     const char *run = plait_view_run(in);

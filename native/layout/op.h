@@ -16,31 +16,57 @@ struct plait_op_callback {
     void (*destroy)(void *state); /* may be NULL */
 };
 
+/* out[i] = left[i] op right[i] over `bytes` of packed elements, at any alignment. `out` may be
+ * `left` or `right`. */
+typedef void plait_op_kernel(const void *left, const void *right, void *out, int64_t bytes);
+
+enum { PLAIT_DATATYPE_HANDLES = 256 }; /* the predefined ones, from MPI_DATATYPE_NULL on */
+
 struct plait_op {
     struct plait_object object;
     bool commutative;
     struct plait_op_callback callback; /* `call` is NULL for a predefined operation */
+    /* Those found so far, by the operand's handle. Threads that find one at once store the same. */
+    plait_op_kernel *_Atomic *kernels;
 };
-
-/* out[i] = left[i] op right[i] over `bytes` of packed elements, at any alignment. `out` may be
- * `left` or `right`. */
-typedef void plait_op_kernel(const void *left, const void *right, void *out, int64_t bytes);
 
 int plait_op_create(const struct plait_op_callback *callback, int commute, struct plait_op **out);
 
 /* That of a predefined operation: "MPI_SUM". */
 const char *plait_op_name(const struct plait_op *op);
 
+/* NULL unless `type` is predefined, and the operation has been applied to it before. */
+PLAIT_INLINE plait_op_kernel *plait_op_known_kernel(const struct plait_op *op,
+                                                    const struct plait_datatype *type)
+{
+    unsigned slot = (unsigned)(type->object.index - PLAIT_DATATYPE_NULL);
+    return plait_likely(slot < PLAIT_DATATYPE_HANDLES) ? op->kernels[slot] : NULL;
+}
+
+int plait_op_check_fully(const struct plait_op *op, const struct plait_datatype *type);
+
 /* Refuses an operation that the standard does not define on this datatype. */
-int plait_op_check(const struct plait_op *op, const struct plait_datatype *type);
+PLAIT_INLINE int plait_op_check(const struct plait_op *op, const struct plait_datatype *type)
+{
+    return plait_likely(plait_op_known_kernel(op, type)) ? PLAIT_OK
+                                                         : plait_op_check_fully(op, type);
+}
 
-/* The kernel, if the operation is predefined and valid on `type`, and the type's packed elements
- * have a size that divides 32, so that fragments hold whole ones. Otherwise NULL. */
-plait_op_kernel *plait_op_find_kernel(const struct plait_op *op, const struct plait_datatype *type);
-
-/* The same for elements of any size, where the caller cuts its fragments to fit them. */
+/* The kernel, if the operation is predefined and valid on `type`. Otherwise NULL. The caller cuts
+ * its fragments to fit the elements. */
 plait_op_kernel *plait_op_find_any_kernel(const struct plait_op *op,
                                           const struct plait_datatype *type);
+
+/* The same, if the packed elements have a size that divides 32, so that fragments hold whole ones.
+ */
+PLAIT_INLINE plait_op_kernel *plait_op_find_kernel(const struct plait_op *op,
+                                                   const struct plait_datatype *type)
+{
+    plait_op_kernel *kernel = plait_op_known_kernel(op, type);
+    if (plait_unlikely(!kernel))
+        kernel = plait_op_find_any_kernel(op, type);
+    return kernel && (type->operand->size & (type->operand->size - 1)) == 0 ? kernel : NULL;
+}
 
 /* Reduces a fragment as it arrives: over `bytes` of the streams from `offset`, out = fragment op
  * operand, or the other way round. `out` may be the same buffer as `operand`. */

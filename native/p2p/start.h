@@ -21,13 +21,12 @@ PLAIT_INLINE bool plait_send_at_once(const struct plait_view *view, int dest, in
 }
 
 /* Receives a short message straight from its transport, if this receive is the only one, the
- * message is the peer's next and it comes at once. Gives its size, or else -1. */
-PLAIT_INLINE int64_t plait_recv_at_once(const struct plait_group *group, int source,
+ * message is the peer's next and it comes at once. Gives its size, or else -1. `peer` may be NULL.
+ */
+PLAIT_INLINE int64_t plait_recv_at_once(struct plait_peer *peer, unsigned strand,
                                         struct plait_key wanted, void *buffer, int64_t room)
 {
     /* Now and then it declines, so that a loop of such receives serves the other peers too. */
-    struct plait_peer *peer = plait_peer_known(group, source);
-    unsigned strand = group->object.strand;
     if (plait_unlikely(!peer || !peer->transport->take || !plait_progress.spins ||
                        ++plait_progress.strands[strand].shortcuts % 64 == 0 ||
                        plait_match_has_receives(peer->matching) ||
@@ -50,7 +49,8 @@ PLAIT_INLINE bool plait_recv_view_at_once(const struct plait_view *view, int sou
         return false;
     struct plait_key wanted = plait_envelope(comm->context + PLAIT_CHANNEL_USER, source, tag);
     int64_t bytes =
-        plait_recv_at_once(comm->peers, source, wanted, view->base, plait_view_bytes(view));
+        plait_recv_at_once(plait_peer_known(comm->peers, source), comm->peers->object.strand,
+                           wanted, view->base, plait_view_bytes(view));
     if (bytes >= 0)
         plait_status_fill(status, wanted, bytes, false);
     return bytes >= 0;
