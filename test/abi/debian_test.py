@@ -102,8 +102,9 @@ class Debian(unittest.TestCase):
     def check_scalapack(self, abi, program):
         for data in program.parent.glob("*.dat"):
             (self.folder / data.name).write_bytes(data.read_bytes())
-        # psgerfs reads a variable that it has not set, where half an address can part its ranks.
-        text = self.job(4, abi, *["setarch", "-R"] * (program.name == "xslu"), program)
+        # Before 2.2.3, p?lacon compares an unset variable. Half an address there parts the ranks.
+        fixed = ["setarch", "-R"] if re.fullmatch("x.(lu|llt)", program.name) else []
+        text = self.job(4, abi, *fixed, program)
         failed = re.findall(r"(\d+) tests? completed and failed", text, re.I)
         failed += re.findall(r"^ *\| +P[SDCZ]\w+ +\d+ +\d+ +(\d+) +\d+ *$", text, re.M)
         self.assertRegex(text, r"(?i)passed|end of tests", text[-2000:])
