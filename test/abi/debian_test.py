@@ -99,12 +99,20 @@ class Debian(unittest.TestCase):
                     self.assertGreater(said.count("Integrity check passed"), 30)
                     self.assertNotIn("failed", said)
 
+    def steadying(self, name):
+        """What goes before a ScaLAPACK program that would fail now and then on any MPI."""
+        if re.fullmatch("x.(lu|llt)", name):
+            return ["setarch", "-R"]
+        if re.fullmatch("x.sep", name):
+            library = self.folder / "repeatable.so"
+            output("cc", "-D_GNU_SOURCE", "-shared", "-fPIC", HERE / "repeatable.c", "-o", library)
+            return ["-x", f"LD_PRELOAD={library}"]
+        return []
+
     def check_scalapack(self, abi, program):
         for data in program.parent.glob("*.dat"):
             (self.folder / data.name).write_bytes(data.read_bytes())
-        # Before 2.2.3, p?lacon compares an unset variable. Half an address there parts the ranks.
-        fixed = ["setarch", "-R"] if re.fullmatch("x.(lu|llt)", program.name) else []
-        text = self.job(4, abi, *fixed, program)
+        text = self.job(4, abi, *self.steadying(program.name), program)
         failed = re.findall(r"(\d+) tests? completed and failed", text, re.I)
         failed += re.findall(r"^ *\| +P[SDCZ]\w+ +\d+ +\d+ +(\d+) +\d+ *$", text, re.M)
         self.assertRegex(text, r"(?i)passed|end of tests", text[-2000:])
