@@ -13,9 +13,8 @@
 PLAIT_INLINE struct plait_team plait_team_reducing(const struct plait_comm *comm,
                                                    const struct plait_op *op)
 {
-    struct plait_team team = plait_team_of(comm);
-    team.keeps_order = !op->commutative;
-    return team;
+    return (struct plait_team){
+        .comm = comm, .rank = comm->rank, .size = comm->size, .keeps_order = !op->commutative};
 }
 
 /* The rank `distance` places after or before `rank` in a ring; `distance` is 0 to `size`. */
