@@ -13,6 +13,7 @@ enum {
     DELAY_OF_ONE_SPIN = 16,
     DELAY_RISE = 4,
     LONGEST_DELAY = 6 * DELAY_OF_ONE_SPIN,
+    LONGEST_FORESEEN = 384, /* bytes; more lines would be taken from a sender that still writes */
 };
 
 /* ---- Receiving ---- */
@@ -112,6 +113,18 @@ PLAIT_INLINE void hold_off(struct endpoint *from, int looks_after)
         plait_relax();
 }
 
+/* Asks for the lines that the next payload is likely to fill, so that they come with its cell and
+ * not after it. A ring that has never been used has no pages to ask for. */
+PLAIT_INLINE void foresee_payload(const struct plait_shm_link *link, size_t size)
+{
+    uint64_t taken = atomic_load_explicit(&link->data_taken, memory_order_relaxed);
+    if (!taken)
+        return;
+    const char *line = link->data + (taken & (link->data_size - 1));
+    for (size_t at = 0; at < size; at += PLAIT_CACHE_LINE)
+        __builtin_prefetch(line + at);
+}
+
 int64_t plait_shm_take(struct plait_endpoint *endpoint, unsigned id, struct plait_key header,
                        void *buffer, size_t room)
 {
@@ -134,6 +147,8 @@ int64_t plait_shm_take(struct plait_endpoint *endpoint, unsigned id, struct plai
             hold_off(from, spins);
         else
             plait_relax();
+        if (plait_unlikely(room > PLAIT_SHM_INLINE && room <= LONGEST_FORESEEN))
+            foresee_payload(from->in, room);
     }
     size_t size = mark >> PLAIT_SHM_SIZE_AT;
     if (!is_wanted(mark, cell->header, id, header) || plait_unlikely(size > room))
