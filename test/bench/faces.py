@@ -2,10 +2,12 @@
 """Run the yardstick on Plait as built by Plait's mpicc and by each peer's, and compare the times.
 
 The builds take turns in each case, for as many rounds as there is time. A figure is the median over
-the rounds, in microseconds, and a ratio is a build's divided by the native one's.
+the rounds, in microseconds. A ratio is the median of each round's time over the native build's in
+that round, since the machine's own speed drifts by more than is looked for.
 Exits 1 if a ratio is above 1.05. See docs/performance.md.
 """
 import argparse
+import operator
 import re
 import statistics
 import sys
@@ -58,7 +60,7 @@ def main():
         native = statistics.median(row["plait"])
         cells = [case, str(len(row["plait"])), f"{native:.4g}"]
         for name, seen in ratios.items():
-            seen.append(statistics.median(row[name]) / native)
+            seen.append(statistics.median(map(operator.truediv, row[name], row["plait"])))
             cells += [f"{statistics.median(row[name]):.4g}", f"{seen[-1]:.2f}"]
         print("| " + " | ".join(cells) + " |")
     for name, seen in ratios.items():
