@@ -230,15 +230,31 @@ static PLAIT_NOINLINE bool send_in_steps(struct plait_endpoint *endpoint, unsign
     return true;
 }
 
-bool plait_shm_send(struct plait_endpoint *endpoint, unsigned id, struct plait_key header,
-                    const void *payload, size_t size)
+PLAIT_INLINE bool send_cell(struct plait_endpoint *endpoint, unsigned id, struct plait_key header,
+                            const void *payload, size_t size)
 {
     struct endpoint *to = (struct endpoint *)endpoint;
-    if (unreceipted(to) < 2 && size <= PLAIT_SHM_SLIP && to->slip_out && suits_slip(to, header))
-        return send_slip(to, id, header, payload, size);
     if (plait_unlikely(size > PLAIT_SHM_INLINE || to->cells_sent == to->cell_limit))
         return send_in_steps(endpoint, id, header, payload, size);
     struct plait_shm_cell *cell = next_cell(to);
     plait_copy_short(cell->payload, payload, size);
     return publish(to, cell, id, header, size);
+}
+
+/* Apart, so that a burst of cells saves few registers: those stores queue behind the cells'. */
+static PLAIT_NOINLINE bool send_word(struct plait_endpoint *endpoint, unsigned id,
+                                     struct plait_key header, const void *payload, size_t size)
+{
+    struct endpoint *to = (struct endpoint *)endpoint;
+    if (plait_likely(to->slip_out) && suits_slip(to, header))
+        return send_slip(to, id, header, payload, size);
+    return send_cell(endpoint, id, header, payload, size);
+}
+
+bool plait_shm_send(struct plait_endpoint *endpoint, unsigned id, struct plait_key header,
+                    const void *payload, size_t size)
+{
+    if (unreceipted((struct endpoint *)endpoint) < 2 && size <= PLAIT_SHM_SLIP)
+        return send_word(endpoint, id, header, payload, size);
+    return send_cell(endpoint, id, header, payload, size);
 }
