@@ -271,7 +271,7 @@ PLAIT_INLINE bool reduce_at_once(struct plait_schedule *schedule, const struct p
                                  const struct plait_view *out, struct plait_peer *peer, int rank,
                                  bool message_is_left)
 {
-    plait_op_kernel *kernel = plait_op_known_kernel(schedule->op, out->type);
+    plait_op_kernel *kernel = plait_op_find_kernel(schedule->op, out->type);
     if (plait_unlikely(!kernel) || !plait_view_is_plain(out))
         return false;
     char message[SHORT_MESSAGE];

@@ -57,8 +57,7 @@ PLAIT_INLINE int plait_op_check(const struct plait_op *op, const struct plait_da
 plait_op_kernel *plait_op_find_any_kernel(const struct plait_op *op,
                                           const struct plait_datatype *type);
 
-/* The same, if the packed elements have a size that divides 32, so that fragments hold whole ones.
- */
+/* The same, if the size of a packed element divides 32, so that fragments hold whole ones. */
 PLAIT_INLINE plait_op_kernel *plait_op_find_kernel(const struct plait_op *op,
                                                    const struct plait_datatype *type)
 {

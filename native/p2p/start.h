@@ -21,8 +21,7 @@ PLAIT_INLINE bool plait_send_at_once(const struct plait_view *view, int dest, in
 }
 
 /* Receives a short message straight from its transport, if this receive is the only one, the
- * message is the peer's next and it comes at once. Gives its size, or else -1. `peer` may be NULL.
- */
+ * message is the peer's next and it comes at once. Gives its size, or -1; `peer` may be NULL. */
 PLAIT_INLINE int64_t plait_recv_at_once(struct plait_peer *peer, unsigned strand,
                                         struct plait_key wanted, void *buffer, int64_t room)
 {
