@@ -144,7 +144,7 @@ PLAIT_INLINE int conclude_item(struct plait_request *request, struct plait_ints 
 enum { NONE_DONE = -1 };
 
 /* The first request that is done, NONE_DONE, or PLAIT_UNDEFINED if none is active. */
-static int first_done(int count, struct plait_ints requests)
+PLAIT_INLINE int first_done(int count, struct plait_ints requests)
 {
     int found = PLAIT_UNDEFINED;
     for (int i = 0; i < count; i++) {
@@ -181,13 +181,9 @@ PLAIT_INLINE bool may_have_news(const struct plait_waiter *waiter)
     return waiter->idle_polls == 0 || waiter->idle_polls > plait_progress.spins;
 }
 
-static int await_any(int count, struct plait_ints requests, enum patience patience)
+static PLAIT_NOINLINE int wait_for_any(int count, struct plait_ints requests)
 {
-    int found = first_done(count, requests);
-    if (found == NONE_DONE && patience == TEST) {
-        plait_progress_test();
-        return first_done(count, requests);
-    }
+    int found = NONE_DONE;
     for (struct plait_waiter waiter = {0}; found == NONE_DONE;) {
         if (plait_unlikely(plait_failed_peers) && may_have_news(&waiter) &&
             (found = fail_if_all_in_vain(count, requests)) != NONE_DONE)
@@ -200,8 +196,20 @@ static int await_any(int count, struct plait_ints requests, enum patience patien
     return found;
 }
 
-static int complete_any(int count, struct plait_ints requests, enum patience patience,
-                        enum disposal disposal, int *index, int *flag, struct plait_status *status)
+/* Programs call a test between small steps of their work, so one in vain must cost little. */
+PLAIT_INLINE int await_any(int count, struct plait_ints requests, enum patience patience)
+{
+    int found = first_done(count, requests);
+    if (found != NONE_DONE)
+        return found;
+    if (patience == WAIT)
+        return wait_for_any(count, requests);
+    return plait_progress_test() ? first_done(count, requests) : NONE_DONE;
+}
+
+PLAIT_INLINE int complete_any(int count, struct plait_ints requests, enum patience patience,
+                              enum disposal disposal, int *index, int *flag,
+                              struct plait_status *status)
 {
     int error = check_array(count, requests);
     if (error)
@@ -265,7 +273,11 @@ int plait_request_waitany(int count, struct plait_ints requests, int *index,
 int plait_request_testany(int count, struct plait_ints requests, int *index, int *flag,
                           struct plait_status *status)
 {
-    return complete_any(count, requests, TEST, RETIRE, index, flag, status);
+    if (requests.width == sizeof(int64_t))
+        return complete_any(count, (struct plait_ints){requests.data, sizeof(int64_t)}, TEST,
+                            RETIRE, index, flag, status);
+    return complete_any(count, (struct plait_ints){requests.data, sizeof(int32_t)}, TEST, RETIRE,
+                        index, flag, status);
 }
 
 int plait_request_get_status_any(int count, struct plait_ints requests, int *index, int *flag,

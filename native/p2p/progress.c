@@ -333,7 +333,7 @@ void plait_progress_give_way(void)
     if (held &&
         ++plait_progress.strands[__builtin_ctz(held)].tests % TESTS_BETWEEN_ATTENDANCES == 0)
         plait_progress_attend(NULL);
-    if (yield_at_once || plait_lock_is_wanted())
+    if (yield_at_once || (plait_lock_is_needed() && plait_lock_is_wanted()))
         yield();
 }
 

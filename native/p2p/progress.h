@@ -159,11 +159,13 @@ PLAIT_INLINE void plait_progress_wait(struct plait_waiter *waiter)
     (plait_progress_spin(waiter) ? plait_progress_idle(waiter, &(struct plait_wait){__VA_ARGS__})  \
                                  : (void)0)
 
-/* One round, for a test or a probe. */
-PLAIT_INLINE void plait_progress_test(void)
+/* One round, for a test or a probe. Says whether it got anywhere. */
+PLAIT_INLINE bool plait_progress_test(void)
 {
-    if (!plait_progress_poll())
-        plait_progress_give_way();
+    if (plait_progress_poll())
+        return true;
+    plait_progress_give_way();
+    return false;
 }
 
 #endif
