@@ -10,6 +10,7 @@
 
 #include "coll/split.h"
 
+/* Not made from plait_team_of: GCC would copy the result with wide loads, which stall. */
 PLAIT_INLINE struct plait_team plait_team_reducing(const struct plait_comm *comm,
                                                    const struct plait_op *op)
 {

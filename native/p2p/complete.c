@@ -273,6 +273,7 @@ int plait_request_waitany(int count, struct plait_ints requests, int *index,
 int plait_request_testany(int count, struct plait_ints requests, int *index, int *flag,
                           struct plait_status *status)
 {
+    /* A copy of the loops for each width, so that neither tests it. */
     if (requests.width == sizeof(int64_t))
         return complete_any(count, (struct plait_ints){requests.data, sizeof(int64_t)}, TEST,
                             RETIRE, index, flag, status);
